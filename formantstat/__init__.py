@@ -1,0 +1,26 @@
+"""Forensic voice comparison from formants: from audio to a validated likelihood ratio and a report."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Public name -> the module that defines it. Nothing is imported until it is used.
+_EXPORTS = {
+    "FormantstatError": "errors",
+}
+_SUBPACKAGES = ("acoustics", "datasets", "errors", "evidence", "io", "mixture", "reporting", "speakers")
+
+__all__ = sorted(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"{__name__}.{name}")
+    if name in _EXPORTS:
+        return getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBPACKAGES]

@@ -1,0 +1,1 @@
+"""The trained system: trials, validation, comparison, identification and storage."""

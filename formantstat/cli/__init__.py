@@ -1,0 +1,23 @@
+"""The shell: argument parsing and printing, and no logic."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+
+from formantstat.errors import FormantstatError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    from formantstat.cli.app import app
+
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"Note: {message}", file=sys.stderr)
+        try:
+            return app(arguments, result_action="return_value", suppress_keyboard_interrupt=False) or 0
+        except (FormantstatError, OSError) as error:
+            print(f"Error: {error}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            return 130

@@ -1,0 +1,1 @@
+"""Calibration, bounds, fusion and metrics on plain scores, knowing nothing of speech."""

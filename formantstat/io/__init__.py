@@ -1,0 +1,1 @@
+"""Audio, manifests, formant tables and TextGrids: bytes to checked data."""

@@ -1,0 +1,1 @@
+"""The mclust workflow, knowing nothing of speech."""

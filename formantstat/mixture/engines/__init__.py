@@ -1,0 +1,1 @@
+"""The two engines that fit mixtures: mclust through rpy2, and the native one."""

@@ -1,0 +1,1 @@
+"""Frames to scores: a file per method, behind one small protocol."""

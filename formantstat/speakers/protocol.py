@@ -1,0 +1,66 @@
+"""What every speaker method provides. A method turns two recordings' frames into a score."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One background recording, or one copy of it passed through another channel."""
+
+    speaker: str
+    session: str
+    frames: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices for training a method. `None` leaves the choice to the method."""
+
+    features: tuple[str, ...] | None = None
+    components: int | None = None
+    f0: bool = True
+    engine: str = "auto"
+    seed: int = 1
+
+
+class SpeakerMethod(Protocol):
+    """A method that has been trained on background speakers."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]
+    """One or two plain sentences for reports."""
+    preset: ClassVar[str]
+    """The measuring preset that it uses by default."""
+    copies: ClassVar[int]
+    """How many copies of each background recording, in varied channels, it learns from."""
+    min_frames: ClassVar[int]
+    """The fewest rows in a recording that it can score."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The columns of the frames that it reads."""
+
+    @classmethod
+    def train(cls, background: Sequence[Sample], options: Options) -> Self:
+        """Learn the population from background speakers."""
+
+    def enrol(self, recordings: Sequence[pd.DataFrame]) -> np.ndarray:
+        """One template for each recording, shape (recordings, template length)."""
+
+    def score(self, templates: np.ndarray, recordings: Sequence[pd.DataFrame]) -> np.ndarray:
+        """Every template against every recording, shape (templates, recordings). Higher means more alike."""
+
+    def explain(self, known: pd.DataFrame, questioned: pd.DataFrame) -> dict[str, float]:
+        """Each feature's part of the score. The parts sum to the score."""
+
+    def state(self) -> dict[str, Any]:
+        """All that it learned, as nested dicts of JSON values and arrays."""
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The inverse of `state`."""
