@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Public name -> the module that defines it. Nothing is imported until it is used.
 _EXPORTS = {
     "FormantstatError": "errors",
+    "workers": "parallel",
 }
 _SUBPACKAGES = ("acoustics", "datasets", "errors", "evidence", "io", "mixture", "reporting", "speakers")
 

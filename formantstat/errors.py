@@ -1,4 +1,4 @@
-"""The exceptions and warnings that formantstat raises on purpose. Each message gives the cause and the remedy."""
+"""The exceptions and warnings that we raise on purpose. Each message gives the cause and the remedy."""
 
 
 class FormantstatError(Exception):
@@ -27,10 +27,6 @@ class FitError(FormantstatError):
 
 class LeakageError(FormantstatError):
     """The same audio or speaker is on both sides of a line that must keep them apart."""
-
-
-class NoLikelihoodRatioError(FormantstatError):
-    """A likelihood ratio was asked for where the validation does not support one."""
 
 
 class WorkerError(FormantstatError):

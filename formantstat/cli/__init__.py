@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Note: {message}", file=sys.stderr)
         try:
-            return app(arguments, result_action="return_value", suppress_keyboard_interrupt=False) or 0
+            return app.meta(arguments) or 0
         except (FormantstatError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             return 1

@@ -1,14 +1,31 @@
 """The list of commands. Their modules import nothing heavy, so `--help` is quick."""
 
-from cyclopts import App
+from typing import Annotated, Any
+
+from cyclopts import App, Parameter
 
 from formantstat import __version__
+from formantstat.parallel import workers
 
 app = App(
     name="formantstat",
     help="Forensic voice comparison from formants.",
     version=__version__,
     help_format="plaintext",
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
+
+
+@app.meta.default
+def _run(
+    *arguments: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    jobs: Annotated[int | None, Parameter(help="Use at most this many cores.")] = None,
+    cluster: Annotated[str | None, Parameter(help="Work on the Dask cluster at this address.")] = None,
+) -> Any:
+    with workers(jobs=jobs, cluster=cluster):
+        return app(arguments)
+
+
 replicate = App(name="replicate", help="Rerun a published experiment beside its published figures.")
 app.command(replicate)
