@@ -8,6 +8,21 @@ __version__ = "0.1.0"
 # Public name -> the module that defines it. Nothing is imported until it is used.
 _EXPORTS = {
     "FormantstatError": "errors",
+    "mclust": "mixture.clustering",
+    "Calibration": "evidence.calibration",
+    "VerbalScale": "evidence.verbal",
+    "bootstrap": "evidence.resampling",
+    "calibrate": "evidence.validation",
+    "cllr": "evidence.metrics",
+    "cllr_cal": "evidence.metrics",
+    "cllr_min": "evidence.metrics",
+    "cross_validate": "evidence.validation",
+    "ece": "evidence.metrics",
+    "eer": "evidence.metrics",
+    "elub": "evidence.bounds",
+    "evaluate": "evidence.validation",
+    "misleading_rates": "evidence.metrics",
+    "pav_log10_lrs": "evidence.pav",
     "workers": "parallel",
 }
 _SUBPACKAGES = ("acoustics", "datasets", "errors", "evidence", "io", "mixture", "reporting", "speakers")

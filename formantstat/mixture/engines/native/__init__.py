@@ -1,0 +1,1 @@
+"""mclust's start, EM and failure rules in numpy and numba."""
