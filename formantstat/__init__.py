@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Public name -> the module that defines it. Nothing is imported until it is used.
 _EXPORTS = {
     "FormantstatError": "errors",
+    "measure": "acoustics.gathering",
     "mclust": "mixture.clustering",
     "Calibration": "evidence.calibration",
     "VerbalScale": "evidence.verbal",

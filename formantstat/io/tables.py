@@ -19,6 +19,7 @@ from formantstat.io.files import file_kind, refuse_larger
 
 MAX_TABLE_BYTES = 1_000_000_000
 _HEADER_SEARCH_ROWS = 50
+_HEAD_CHARACTERS = 200_000
 _DELIMITERS = ("\t", ",", ";", "|", " ")
 
 HeaderTest = Callable[[set[str]], bool]
@@ -27,11 +28,12 @@ Where = Mapping[str, Any]
 Row = tuple[int, list[str]]
 
 
-def read_table(path: str | Path, is_header: HeaderTest | None = None) -> pd.DataFrame:
+def read_table(path: str | Path, is_header: HeaderTest | None = None, *, head: bool = False) -> pd.DataFrame:
     """The table in a file, indexed by row number as the user sees it.
 
     Cells from text files and spreadsheets are text. Titles above the header and empty rows are passed over.
     A table that is all numbers has no header, and its columns are numbered from 0.
+    With `head`, which is for a look at the columns, later rows may be left out.
     """
     path = Path(path)
     kind = file_kind(path)
@@ -39,7 +41,7 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None) -> pd.Data
         raise InputError(f"{path} is not a table. Give a CSV, TSV, Excel, Parquet or RDS file.")
     refuse_larger(path, MAX_TABLE_BYTES, "a table")
     if kind == "text":
-        return _from_text(path, is_header)
+        return _from_text(path, is_header, head)
     try:
         if kind == "spreadsheet":
             return _from_spreadsheet(path, is_header)
@@ -81,14 +83,20 @@ def select_rows(table: pd.DataFrame, where: Where | None, name: str) -> pd.DataF
     return table
 
 
-def _from_text(path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
+def _from_text(path: Path, is_header: HeaderTest | None, head: bool) -> pd.DataFrame:
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    text = text.rstrip("\x1a")
+    if head and len(text) > _HEAD_CHARACTERS:
+        text = text[:_HEAD_CHARACTERS].rpartition("\n")[0] or text
+    return parse_text(text.rstrip("\x1a"), path, is_header)
+
+
+def parse_text(text: str, path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
+    """The table in delimited text that came from `path`."""
 
     def fit(delimiter: str) -> tuple[bool, int]:
-        head = list(islice(_split(text[:200_000], delimiter, strict=False), _HEADER_SEARCH_ROWS))
+        head = list(islice(_split(text[:_HEAD_CHARACTERS], delimiter, strict=False), _HEADER_SEARCH_ROWS))
         width = _usual_width(head)
         named = _named_header(head, is_header) is not None
         return named and width > 1, min(width, 2) if delimiter == " " else width

@@ -1,0 +1,111 @@
+"""What a recording's channel has done to it: bandwidth, noise and clipping."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+_FRAME_SECONDS = 0.032
+_TELEPHONE_HZ = (300, 3400)
+# The band ends where the long-term spectrum has fallen this far below the level of speech inside it.
+_LOW_EDGE_DB, _HIGH_EDGE_DB = 15.0, 20.0
+_MAX_SNR_DB = 60.0
+
+
+@dataclass(frozen=True)
+class Quality:
+    """The codec and sampling rate, the edges of the long-term spectrum, the level of speech over that of
+    the pauses within 300-3400 Hz, and the fraction of samples that are clipped."""
+
+    codec: str
+    rate: int
+    low_hz: float
+    high_hz: float
+    snr_db: float
+    clipped: float
+
+    def state(self) -> dict[str, Any]:
+        """The fields as JSON values."""
+        return asdict(self)
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The inverse of `state`."""
+        return cls(**state)
+
+
+class QualityMeter:
+    """Gathers a recording's quality from its blocks, keeping one number for each 32 ms."""
+
+    def __init__(self, codec: str, rate: int) -> None:
+        self._codec, self._rate = codec, rate
+        size = 2 * round(_FRAME_SECONDS * rate / 2)
+        self._window = np.hanning(size).astype(np.float32)
+        self._hz = np.fft.rfftfreq(size, 1 / rate)
+        self._spectrum = np.zeros(len(self._hz))
+        self._levels: list[np.ndarray] = []
+        self._rest = np.zeros(0, np.float32)
+        self._samples = 0
+        self._extremes: list[tuple[float, int, float, int]] = []
+
+    def add(self, block: np.ndarray) -> None:
+        """Take in the next samples."""
+        self._samples += len(block)
+        low, high = float(block.min()), float(block.max())
+        margin = (high - low) / 2000
+        self._extremes.append((-low, _flat(block <= low + margin), high, _flat(block >= high - margin)))
+
+        samples = np.concatenate([self._rest, block], dtype=np.float32)
+        whole = len(samples) - len(samples) % len(self._window)
+        frames, self._rest = samples[:whole].reshape(-1, len(self._window)), samples[whole:]
+        power = (
+            np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * self._window)).astype(float)
+            ** 2
+        )
+        self._spectrum += power.sum(axis=0)
+        self._levels.append(power[:, self._band(*_TELEPHONE_HZ)].sum(axis=1))
+
+    def tone_hz(self) -> float | None:
+        """The frequency of a pure tone, if that is all there is."""
+        peak = int(self._spectrum.argmax())
+        share = self._spectrum[max(peak - 2, 0) : peak + 3].sum()
+        return float(self._hz[peak]) if share > 0.998 * self._spectrum.sum() else None
+
+    def quality(self) -> Quality:
+        """The quality of all that was added."""
+        low_hz, high_hz = self._edges()
+        return Quality(self._codec, self._rate, low_hz, high_hz, self._snr_db(), self._clipped())
+
+    def _band(self, low: float, high: float) -> np.ndarray:
+        return (self._hz >= low) & (self._hz <= high)
+
+    def _edges(self) -> tuple[float, float]:
+        def edges(reference: tuple[float, float], fall_db: float) -> np.ndarray:
+            floor = self._spectrum[self._band(*reference)].mean() / 10 ** (fall_db / 10)
+            return self._hz[self._spectrum >= floor]
+
+        return float(round(edges((300, 800), _LOW_EDGE_DB)[0])), float(
+            round(edges((2000, 3200), _HIGH_EDGE_DB)[-1])
+        )
+
+    def _snr_db(self) -> float:
+        levels = np.concatenate(self._levels)
+        # Digital silence is an edit or a gate, and says nothing of the noise under the speech.
+        levels = levels[levels > 1e-10 * levels.max()]
+        if not len(levels):
+            return 0.0
+        noise, speech = np.quantile(levels, 0.05), levels[levels >= np.median(levels)].mean()
+        return round(float(min(10 * np.log10(speech / noise), _MAX_SNR_DB)), 1)
+
+    def _clipped(self) -> float:
+        depth, at_bottom, height, at_top = np.array(self._extremes).T
+        margin = (depth.max() + height.max()) / 2000
+        flat = at_bottom[depth >= depth.max() - margin].sum() + at_top[height >= height.max() - margin].sum()
+        return float(flat / self._samples)
+
+
+def _flat(at_extreme: np.ndarray) -> int:
+    """How many samples lie at an extreme. Every waveform has a peak or two, which is not clipping."""
+    count = int(np.count_nonzero(at_extreme))
+    return count if count > 2 else 0
