@@ -1,0 +1,21 @@
+"""The speaker methods by name. Each is imported when it is first used."""
+
+from importlib import import_module
+
+from formantstat.errors import InputError
+from formantstat.speakers.protocol import SpeakerMethod
+
+METHODS = {
+    "becker2008": "becker2008:Becker2008",
+    "map": "adaptation:Adapted",
+    "mfcc": "mfcc:Mfcc",
+}
+DEFAULT_METHOD = "map"
+
+
+def method_class(name: str) -> type[SpeakerMethod]:
+    """The class of the method with that name."""
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    module, _, attribute = METHODS[name].partition(":")
+    return getattr(import_module(f"formantstat.speakers.{module.rpartition('.')[2]}"), attribute)
