@@ -17,6 +17,7 @@ from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.cells import column_key
 from formantstat.io.files import file_kind
 from formantstat.io.manifest import Entry, is_manifest_header, read_manifest, with_unique_names
+from formantstat.io.output import check_table_name, refuse_overwrite, write_table
 from formantstat.io.source import Source
 from formantstat.io.tables import Where, read_table
 
@@ -102,6 +103,17 @@ def gather(inputs: Input | Sequence[Input], *, where: Where | None = None, **sel
     entries = with_unique_names([entry for entry, _ in found])
     files += [file for entry in entries for file in entry.source.files]
     return Gathered(entries, [ready for _, ready in found], files, is_list or len(entries) > 1)
+
+
+def measure_into(
+    out: Path, gathered: Gathered, settings: Settings, *, cache: bool, skip_bad: bool, overwrite: bool
+) -> list[tuple[Entry, Measurement]]:
+    """Measure recordings and write their frames as one table, which reads back as the same recordings."""
+    check_table_name(out)
+    refuse_overwrite([out], gathered.files, overwrite=True)
+    measured = gathered.measure(settings, cache=cache, skip_bad=skip_bad)
+    write_table(labelled_frames(measured), out, overwrite=overwrite)
+    return measured
 
 
 def _is_manifest(given: str | Path | pd.DataFrame) -> bool:

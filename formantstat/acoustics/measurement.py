@@ -79,6 +79,15 @@ class Measurement:
             **{name: record[name] for name in plain},
         )
 
+    def summary(self) -> str:
+        """The net speech, the quality and the dropped frames, in a few lines."""
+        dropped = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.items())
+        lines = [
+            f"{self.vowel_seconds:.1f} s of vowels in {self.seconds:.1f} s, measured by {self.origin}",
+            f"{len(self.frames):,} frames kept; dropped: {dropped or 'none'}",
+        ]
+        return "\n".join(lines + ([self.quality.describe()] if self.quality else []))
+
     def complete(self, columns: Sequence[str]) -> Self:
         """Only the frames that have all these columns, with the others counted. Tables may lack F0 or F4."""
         if absent := [column for column in columns if column not in self.frames]:

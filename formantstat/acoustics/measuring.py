@@ -1,7 +1,6 @@
 """Measure files: one or many, on all cores, through the cache."""
 
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from formantstat.acoustics.cache import Cache, cache_folder
 from formantstat.acoustics.channel import Channel, degrade
 from formantstat.acoustics.measurement import Measurement, origin_of
 from formantstat.acoustics.quality import Quality
-from formantstat.acoustics.recording import Recording, Selection, open_recording
+from formantstat.acoustics.recording import Recording, Selection, assess, open_recording
 from formantstat.acoustics.settings import Settings
 from formantstat.acoustics.tabled import as_measurement, is_frames_table, split_frames
 from formantstat.errors import FormantstatWarning, InputError
@@ -64,7 +63,7 @@ def measure_sources(
     for source, channel in jobs:
         channels.setdefault(source, []).append(channel)
     store = Cache(cache_folder() if cache else None)
-    batch = [_Job(_absolute(source), tuple(wanted), settings, store) for source, wanted in channels.items()]
+    batch = [_Job(source.absolute(), tuple(wanted), settings, store) for source, wanted in channels.items()]
     done = dict(zip(channels, map_jobs(_measure_job, batch, label="Measuring"), strict=True))
     results = []
     for source, _ in jobs:
@@ -79,7 +78,7 @@ def measure_sources(
 def assess_sources(sources: Sequence[Source], *, cache: bool = True) -> list[Quality | InputError | None]:
     """Each recording's quality, without measuring its formants. A table has None."""
     store = Cache(cache_folder() if cache else None)
-    return map_jobs(_assess_job, [(_absolute(source), store) for source in sources], label="Checking")
+    return map_jobs(_assess_job, [(source.absolute(), store) for source in sources], label="Checking")
 
 
 def warn_of_notes(measurement: Measurement) -> None:
@@ -89,11 +88,16 @@ def warn_of_notes(measurement: Measurement) -> None:
 
 
 def track(
-    recording: Recording, selection: Selection, settings: Settings, channel: Channel | None
+    recording: Recording,
+    selection: Selection,
+    settings: Settings,
+    channel: Channel | None = None,
+    *,
+    all_frames: bool = False,
 ) -> pd.DataFrame:
     """Every chosen frame, in the file's own time, with the reason why it is `dropped` or "" if it is kept."""
     blocks = recording.blocks() if channel is None else degrade(recording.blocks(), recording.rate, channel)
-    tracks = analyse(blocks, settings).tracks
+    tracks = analyse(blocks, settings, all_frames=all_frames or selection.by_hand).tracks
     tracks = tracks.assign(time=selection.file_times(tracks["time"].to_numpy()))
     tracks = tracks[within(tracks["time"].to_numpy(), selection.chosen)]
     if selection.by_hand:
@@ -107,7 +111,9 @@ def summarise(
 ) -> Measurement:
     """The kept frames among `tracks`, with their record."""
     frames = tracks[tracks["dropped"] == ""].drop(columns="dropped").reset_index(drop=True)
-    dropped = {str(reason): count for reason, count in Counter(tracks["dropped"]).most_common() if reason}
+    dropped = {
+        str(reason): int(count) for reason, count in tracks["dropped"].value_counts().items() if reason
+    }
     if len(frames) < MIN_FRAMES:
         reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
         raise InputError(
@@ -126,13 +132,7 @@ def summarise(
         quality=recording.quality,
         settings=settings,
         origin=origin_of(settings),
-        notes=tuple(recording.notes),
-    )
-
-
-def _absolute(source: Source) -> Source:
-    return replace(
-        source, path=source.path.absolute(), textgrid=source.textgrid and Path(source.textgrid).absolute()
+        notes=recording.notes,
     )
 
 
@@ -183,8 +183,8 @@ def _assess_job(job: tuple[Source, Cache]) -> Quality | InputError | None:
         key = _content_key(source, file_sha256(source.path), selection)
         if stored := cache.get(key):
             return Quality.from_state(stored)
-        with open_recording(source, selection, None) as recording:
-            cache.put(key, recording.quality.state())
-            return recording.quality
+        quality = assess(source, selection)
+        cache.put(key, quality.state())
+        return quality
     except InputError as error:
         return error

@@ -9,7 +9,7 @@ import numpy as np
 _FRAME_SECONDS = 0.032
 _TELEPHONE_HZ = (300, 3400)
 # The band ends where the long-term spectrum has fallen this far below the level of speech inside it.
-_LOW_EDGE_DB, _HIGH_EDGE_DB = 15.0, 20.0
+_EDGE_DB = 10.0
 _MAX_SNR_DB = 60.0
 
 
@@ -24,6 +24,13 @@ class Quality:
     high_hz: float
     snr_db: float
     clipped: float
+
+    def describe(self) -> str:
+        """The quality in a line."""
+        return (
+            f"{self.codec} at {self.rate} Hz, band {self.low_hz:.0f} to {self.high_hz:.0f} Hz, "
+            f"speech {self.snr_db:.0f} dB above the noise, {self.clipped:.2%} clipped"
+        )
 
     def state(self) -> dict[str, Any]:
         """The fields as JSON values."""
@@ -46,12 +53,12 @@ class QualityMeter:
         self._spectrum = np.zeros(len(self._hz))
         self._levels: list[np.ndarray] = []
         self._rest = np.zeros(0, np.float32)
-        self._samples = 0
+        self.samples = 0
         self._extremes: list[tuple[float, int, float, int]] = []
 
     def add(self, block: np.ndarray) -> None:
         """Take in the next samples."""
-        self._samples += len(block)
+        self.samples += len(block)
         low, high = float(block.min()), float(block.max())
         margin = (high - low) / 2000
         self._extremes.append((-low, _flat(block <= low + margin), high, _flat(block >= high - margin)))
@@ -65,6 +72,11 @@ class QualityMeter:
         )
         self._spectrum += power.sum(axis=0)
         self._levels.append(power[:, self._band(*_TELEPHONE_HZ)].sum(axis=1))
+
+    def is_silent(self) -> bool:
+        """Whether every sample is the same."""
+        depth, _, height, _ = np.max(self._extremes, axis=0)
+        return bool(height == -depth or not self._spectrum.any())
 
     def tone_hz(self) -> float | None:
         """The frequency of a pure tone, if that is all there is."""
@@ -81,13 +93,11 @@ class QualityMeter:
         return (self._hz >= low) & (self._hz <= high)
 
     def _edges(self) -> tuple[float, float]:
-        def edges(reference: tuple[float, float], fall_db: float) -> np.ndarray:
-            floor = self._spectrum[self._band(*reference)].mean() / 10 ** (fall_db / 10)
+        def edges(reference: tuple[float, float]) -> np.ndarray:
+            floor = self._spectrum[self._band(*reference)].mean() / 10 ** (_EDGE_DB / 10)
             return self._hz[self._spectrum >= floor]
 
-        return float(round(edges((300, 800), _LOW_EDGE_DB)[0])), float(
-            round(edges((2000, 3200), _HIGH_EDGE_DB)[-1])
-        )
+        return float(round(edges((300, 800))[0])), float(round(edges((2000, 3200))[-1]))
 
     def _snr_db(self) -> float:
         levels = np.concatenate(self._levels)
@@ -102,7 +112,7 @@ class QualityMeter:
         depth, at_bottom, height, at_top = np.array(self._extremes).T
         margin = (depth.max() + height.max()) / 2000
         flat = at_bottom[depth >= depth.max() - margin].sum() + at_top[height >= height.max() - margin].sum()
-        return float(flat / self._samples)
+        return float(flat / self.samples)
 
 
 def _flat(at_extreme: np.ndarray) -> int:

@@ -1,15 +1,16 @@
 """Decode the chosen part of a recording once, and hold it ready for any number of analyses."""
 
-import tempfile
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Self
+from typing import Self
 
 import numpy as np
 
 from formantstat.acoustics.fingerprint import Fingerprinter
 from formantstat.acoustics.quality import Quality, QualityMeter
+from formantstat.acoustics.spool import Spool, spooled
 from formantstat.errors import InputError
 from formantstat.io.audio import BLOCK, Audio, open_audio, refuse_too_long, resample
 from formantstat.io.source import Source
@@ -18,12 +19,9 @@ from formantstat.io.textgrid import choose_tier, chosen_spans, merge_spans
 HAND_TIER = "formantstat-kept"
 """A tier of this name is a selection of frames corrected by hand. It replaces the automatic selection."""
 MIN_SECONDS = 0.25
-LEVEL = 0.05
-"""The RMS level to which every recording is brought before it is measured."""
 
 # Enough sound round a chosen interval for the analysis windows of its first and last frames.
 _CONTEXT_SECONDS = 0.03
-_SPOOL_IN_MEMORY = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -57,57 +55,64 @@ class Selection:
         return times + (self.heard[span, 0] - joins[span])
 
 
+@dataclass(frozen=True)
 class Recording:
     """The chosen sound, joined, with what decoding it showed."""
 
-    def __init__(self, audio: Audio, selection: Selection, rate: int | None, spool: IO[bytes]) -> None:
-        self.rate, self._spool = rate or audio.rate, spool
-        meter, printer = QualityMeter(audio.codec, audio.rate), Fingerprinter()
+    signal: Spool
+    rate: int
+    seconds: float
+    quality: Quality
+    fingerprint: str
+    notes: tuple[str, ...]
 
-        def inspected() -> Iterator[np.ndarray]:
-            offset = None
-            for block in audio.blocks(selection.heard):
-                meter.add(block)
-                printer.add(block)
-                # An offset would ring through the resampler, and cost precision in the spool.
-                offset = block.mean(dtype=float) if offset is None else offset
-                yield block - offset
+    def blocks(self) -> Iterator[np.ndarray]:
+        """The sound from its beginning."""
+        return (self.signal.read(start, stop) for start, stop in self.signal.pieces(BLOCK))
 
-        count, total, squares = 0, 0.0, 0.0
-        for block in resample(inspected(), audio.rate, self.rate):
-            count, total = count + len(block), total + block.sum(dtype=float)
-            squares += np.square(block, dtype=float).sum()
-            spool.write(block.astype(np.float32).tobytes())
 
-        length = audio.decoded / audio.rate
-        self.seconds = float(np.diff(np.minimum(selection.chosen, length)).sum())
-        self.notes = [*audio.notes, *_check_length(audio, selection, count / self.rate)]
-        self._mean = total / count
-        self._deviation = np.sqrt(max(squares / count - self._mean**2, 0))
-        if self._deviation < 1e-9:
+@contextmanager
+def open_recording(source: Source, selection: Selection, rate: int | None) -> Iterator[Recording]:
+    """Decode the selection at `rate`, or at the file's own."""
+    with open_audio(source.path, source.channel) as audio:
+        survey = _Survey(audio, selection)
+        with spooled(resample(survey.blocks(), audio.rate, rate or audio.rate)) as signal:
+            yield Recording(signal, rate or audio.rate, *survey.findings())
+
+
+def assess(source: Source, selection: Selection) -> Quality:
+    """The selection's quality, from one pass that keeps no sound."""
+    with open_audio(source.path, source.channel) as audio:
+        survey = _Survey(audio, selection)
+        deque(survey.blocks(), maxlen=0)
+        return survey.findings()[1]
+
+
+class _Survey:
+    """Watches the blocks go by, and then says what they were or why they cannot be speech."""
+
+    def __init__(self, audio: Audio, selection: Selection) -> None:
+        refuse_too_long(audio.path, np.diff(np.minimum(selection.heard, audio.stated_seconds)).sum())
+        self._audio, self._selection = audio, selection
+        self._meter, self._printer = QualityMeter(audio.codec, audio.rate), Fingerprinter()
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        for block in self._audio.blocks(self._selection.heard):
+            self._meter.add(block)
+            self._printer.add(block)
+            yield block
+
+    def findings(self) -> tuple[float, Quality, str, tuple[str, ...]]:
+        audio, meter = self._audio, self._meter
+        notes = (*audio.notes, *_check_length(audio, self._selection, meter.samples / audio.rate))
+        if meter.is_silent():
             raise InputError(f"{audio.path} is silent. Check the file, the channel and the times.")
         if (tone := meter.tone_hz()) is not None:
             raise InputError(
                 f"{audio.path} holds a pure tone near {tone:.0f} Hz, not speech. Check the file."
             )
-        self.quality: Quality = meter.quality()
-        self.fingerprint = printer.fingerprint()
-
-    def blocks(self) -> Iterator[np.ndarray]:
-        """The sound from its beginning, with no offset and at the standard level."""
-        self._spool.seek(0)
-        while data := self._spool.read(4 * BLOCK):
-            yield (np.frombuffer(data, np.float32).astype(float) - self._mean) * (LEVEL / self._deviation)
-
-
-@contextmanager
-def open_recording(source: Source, selection: Selection, rate: int | None) -> Iterator[Recording]:
-    """Decode the selection at `rate`, or at the file's own. Long sound goes to a private, nameless file."""
-    with tempfile.SpooledTemporaryFile(_SPOOL_IN_MEMORY) as spool:
-        with open_audio(source.path, source.channel) as audio:
-            refuse_too_long(source.path, np.diff(np.minimum(selection.heard, audio.stated_seconds)).sum())
-            recording = Recording(audio, selection, rate, spool)
-        yield recording
+        seconds = float(np.diff(np.minimum(self._selection.chosen, audio.decoded / audio.rate)).sum())
+        return seconds, meter.quality(), self._printer.fingerprint(), notes
 
 
 def _check_length(audio: Audio, selection: Selection, heard_seconds: float) -> list[str]:

@@ -13,7 +13,7 @@ from formantstat.acoustics.praat_files import read_praat_table
 from formantstat.acoustics.recording import Selection
 from formantstat.acoustics.settings import PRESETS, preset
 from formantstat.errors import InputError
-from formantstat.io.cells import as_text, column_key, listing
+from formantstat.io.cells import as_text, column_key, listing, refuse_lookalikes
 from formantstat.io.files import file_kind, file_sha256
 from formantstat.io.formant_tables import (
     IDENTITY,
@@ -22,7 +22,7 @@ from formantstat.io.formant_tables import (
     is_formant_header,
     standardise,
 )
-from formantstat.io.manifest import Entry, is_manifest_header, optional_id, with_unique_names
+from formantstat.io.manifest import GROUP_SPELLINGS, Entry, is_manifest_header, optional_id, with_unique_names
 from formantstat.io.source import Source
 from formantstat.io.tables import Where, numbered, read_table, select_rows
 from formantstat.io.textgrid import within
@@ -72,6 +72,9 @@ def split_frames(
         raise InputError(f"{name}, row {(rows['speaker'] == '').idxmax()} has no speaker. Fill in every row.")
 
     identity = [column for column in IDENTITY if column in rows]
+    for column in GROUP_SPELLINGS:
+        if column in rows:
+            refuse_lookalikes(rows[column], column, name)
     entries, measurements = [], []
     for _, group in rows.groupby(identity, sort=False) if identity else [((), rows)]:
         ids = {column: group[column].iloc[0] for column in identity}

@@ -26,11 +26,11 @@ _CHANNEL_RESIDUE = 1e-3
 
 
 class Audio:
-    """One channel of an open audio file. `notes` grows while `blocks` is read."""
+    """One channel of an open audio file. `decoded` counts samples, and `notes` grows, while `blocks` is read."""
 
     def __init__(self, path: Path, container: Any, channel: int | None) -> None:
         self.path, self.notes = path, list[str]()
-        self._container = container
+        self._container, self.decoded = container, 0
         streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
         if not streams:
             raise InputError(f"{path} has no sound that can be decoded. Export its audio as WAV.")
@@ -59,7 +59,7 @@ class Audio:
     def blocks(self, spans: np.ndarray) -> Iterator[np.ndarray]:
         """The samples within `spans`, shape (n, 2) in seconds, sorted and apart. Full scale is 1."""
         edges = np.round(spans * self.rate)
-        self.decoded = taken = 0
+        taken = 0
         products: Any = 0.0
         for block in self._decode():
             first, self.decoded = self.decoded, self.decoded + block.shape[1]
@@ -176,11 +176,11 @@ def open_audio(path: Path, channel: int | None = None) -> Iterator[Audio]:
     import av
 
     # FFmpeg gets a nameless file object and no protocols, so it can open nothing else.
-    with open_input(path) as named, open(named.fileno(), "rb", closefd=False) as file:  # noqa: PTH123
+    with open_input(path) as named, open(named.fileno(), "rb", closefd=False) as file:
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
         try:
-            container = av.open(file, "r", container_options=options, metadata_errors="replace")
-        except (av.FFmpegError, OSError):
+            container = av.open(file, "r", container_options=options)
+        except (av.FFmpegError, OSError, UnicodeError):
             raise InputError(
                 f"{path} is not audio in a known format, or its header is damaged. Export it as WAV."
             ) from None
@@ -196,9 +196,12 @@ def resample(blocks: Iterable[np.ndarray], rate: int, new_rate: int) -> Iterator
     import soxr
 
     stream = soxr.ResampleStream(rate, new_rate, 1, dtype="float32")
+    # An offset would ring at both ends, so it goes round the filter.
+    offset = None
     for block in blocks:
-        yield stream.resample_chunk(np.ascontiguousarray(block, np.float32))
-    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+        offset = np.float64(block.mean(dtype=float) if offset is None else offset)
+        yield stream.resample_chunk((block - offset).astype(np.float32)) + offset
+    yield stream.resample_chunk(np.zeros(0, np.float32), last=True) + (offset or 0.0)
 
 
 def write_wav(path: str | Path, samples: np.ndarray | Iterable[np.ndarray], rate: int) -> None:

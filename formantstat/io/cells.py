@@ -83,8 +83,35 @@ def as_text(cell: Any) -> str:
 
 
 def as_id(cell: Any) -> str:
-    """A cell as text in which the two Unicode spellings of "é" are one."""
-    return unicodedata.normalize("NFC", as_text(cell))
+    """A cell as text in which the two Unicode spellings of "é" are one, as are "7" and "7.0"."""
+    text = unicodedata.normalize("NFC", as_text(cell))
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def loose_key(text: str) -> str:
+    """What is left of an id without the differences that slips of typing make."""
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text))).casefold().strip(". ")
+
+
+def lookalikes(ids: Iterable[tuple[Any, str]], what: str) -> list[tuple[Any, str]]:
+    """(row, fault) for each id that is almost an earlier one. Taken as written, one speaker would become two."""
+    spellings: dict[str, list[str]] = {}
+    faults = []
+    for row, text in ids:
+        seen = spellings.setdefault(loose_key(text), [])
+        if text not in seen:
+            seen.append(text)
+            if len(seen) > 1:
+                faults.append(
+                    (row, f"{what} {text!r} is almost {seen[0]!r}. Spell them alike, or clearly apart.")
+                )
+    return faults
+
+
+def refuse_lookalikes(ids: pd.Series, what: str, table: str) -> None:
+    """Stop at the first of the `lookalikes` in a column."""
+    for row, fault in lookalikes(ids.drop_duplicates().items(), what):
+        raise InputError(f"{table}, row {row}: {fault}")
 
 
 def protect(cell: Any) -> Any:
@@ -103,10 +130,11 @@ def unprotect(cell: str) -> str:
     return cell
 
 
-def read_numbers(columns: pd.DataFrame, table: str, unit: str = "") -> pd.DataFrame:
+def read_numbers(columns: pd.DataFrame, table: str, units: Mapping[Any, str] | None = None) -> pd.DataFrame:
     """These columns as floats, with NaN where a value is missing.
 
     One decimal mark must fit all of them. A value such as 1,234 is refused unless another cell settles it.
+    `units` gives the unit, in lower case, that may follow the numbers in a column.
     """
     numbers, written = {}, {}
     for name, column in columns.items():
@@ -115,7 +143,7 @@ def read_numbers(columns: pd.DataFrame, table: str, unit: str = "") -> pd.DataFr
                 float
             )
         except (TypeError, ValueError):
-            written[name] = [_bare_number(as_text(cell), unit) for cell in column]
+            written[name] = [_bare_number(as_text(cell), (units or {}).get(name, "")) for cell in column]
     if written:
         has_point = any((values[np.isfinite(values)] % 1).any() for values in numbers.values())
         decimal, group = _notation(written, columns, table, has_point)
@@ -127,7 +155,7 @@ def read_numbers(columns: pd.DataFrame, table: str, unit: str = "") -> pd.DataFr
 
 
 def _bare_number(cell: str, unit: str) -> str:
-    cell = cell.lower()
+    cell = unicodedata.normalize("NFKC", cell).lower()
     if cell in MISSING:
         return ""
     return _GROUP_SPACE.sub("", cell.removeprefix("'").removesuffix(unit).strip().replace("−", "-")) or cell

@@ -75,7 +75,8 @@ def standardise(table: pd.DataFrame, name: str, formant_set: str | None = None) 
     if tool == "new-fave" and "point_heuristic" in table:
         measures = {standard: column for standard, column in measures.items() if standard[0] != "B"}
         notes.append("new-fave's point bandwidths are on a log scale, not in hertz, and were left out.")
-    rows = read_numbers(table[list(measures.values())], name, unit="hz").set_axis(list(measures), axis=1)
+    units = {column: {"time": "s", "ms": "ms"}.get(standard, "hz") for standard, column in measures.items()}
+    rows = read_numbers(table[list(measures.values())], name, units).set_axis(list(measures), axis=1)
     if "ms" in rows:
         milliseconds = rows.pop("ms")
         if "time" not in rows:

@@ -12,7 +12,16 @@ from typing import Any
 import pandas as pd
 
 from formantstat.errors import FormantstatWarning, InputError
-from formantstat.io.cells import MISSING, as_id, as_text, column_key, find_columns, listing, read_numbers
+from formantstat.io.cells import (
+    MISSING,
+    as_id,
+    as_text,
+    column_key,
+    find_columns,
+    listing,
+    lookalikes,
+    read_numbers,
+)
 from formantstat.io.files import open_input
 from formantstat.io.source import Source
 from formantstat.io.tables import Where, numbered, read_table, select_rows
@@ -87,7 +96,7 @@ def read_manifest(
     where = {columns.get(column, column): values for column, values in (where or {}).items()}
     table = select_rows(table, where, name).rename(columns=standard)
 
-    entries, problems = [], []
+    entries, found = [], []
     first_rows: dict[Source, int] = {}
     for row, cells in zip(table.index, table.to_dict("records"), strict=True):
         entry, faults = _read_row(row, {str(key): cell for key, cell in cells.items()}, folder, need_speaker)
@@ -96,8 +105,11 @@ def read_manifest(
             if first != row:
                 faults.append(f"{entry.name} is already in row {first}. Remove one of the two rows.")
             entries.append(entry)
-        problems += [f"  row {row}: {fault}" for fault in faults]
-    if problems:
+        found += [(row, fault) for fault in faults]
+    for column in GROUP_SPELLINGS:
+        if column in table:
+            found += lookalikes(table[column].map(as_id).items(), column)
+    if problems := [f"  row {row}: {fault}" for row, fault in sorted(found, key=lambda problem: problem[0])]:
         hidden = [f"  and {len(problems) - _PROBLEMS_SHOWN} more"] if len(problems) > _PROBLEMS_SHOWN else []
         heading = f"{name} has {len(problems)} problem{'s' * (len(problems) > 1)}:"
         raise InputError("\n".join([heading, *problems[:_PROBLEMS_SHOWN], *hidden]))

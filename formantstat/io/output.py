@@ -1,5 +1,6 @@
 """Write results whole or not at all, and never over an input."""
 
+import filecmp
 import json
 import math
 import os
@@ -20,8 +21,11 @@ _TABLE_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t", ".table": "\t"}
 
 
 @contextmanager
-def write_whole(path: str | Path, *, private: bool = False) -> Iterator[Path]:
-    """Give a temporary path to write to. It takes the place of `path` only if the block succeeds."""
+def write_whole(path: str | Path, *, private: bool = False, overwrite: bool = True) -> Iterator[Path]:
+    """Give a temporary path to write to. It takes the place of `path` only if the block succeeds.
+
+    Without `overwrite`, an existing file may only be replaced by the same bytes, as when a run is repeated.
+    """
     path = Path(os.path.realpath(path))
     if path.exists() and not path.is_file():
         raise OutputError(f"{path} is a folder or a device. Name a file to write.")
@@ -32,6 +36,8 @@ def write_whole(path: str | Path, *, private: bool = False) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
+        if path.exists() and not (overwrite or filecmp.cmp(draft, path, shallow=False)):
+            refuse_overwrite([path], [], overwrite)
         draft.replace(path)
     except OSError as error:
         raise OutputError(
@@ -62,7 +68,9 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def write_csv(frame: "pd.DataFrame", path: str | Path, *, separator: str = ",") -> None:
+def write_csv(
+    frame: "pd.DataFrame", path: str | Path, *, separator: str = ",", overwrite: bool = True
+) -> None:
     """Write UTF-8 CSV. Text that a spreadsheet would run gets a leading apostrophe, which our readers remove."""
     from formantstat.io.cells import protect
 
@@ -70,7 +78,7 @@ def write_csv(frame: "pd.DataFrame", path: str | Path, *, separator: str = ",") 
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind not in "biufmM":
             safe.isetitem(position, safe.iloc[:, position].astype(object).map(protect))
-    with write_whole(path) as draft:
+    with write_whole(path, overwrite=overwrite) as draft:
         safe.to_csv(draft, sep=separator, index=False, lineterminator="\n", compression=None)
 
 
@@ -80,14 +88,14 @@ def check_table_name(path: str | Path) -> None:
         raise OutputError(f"{path} does not name a kind of table. End it in .csv, .tsv or .parquet.")
 
 
-def write_table(frame: "pd.DataFrame", path: str | Path) -> None:
+def write_table(frame: "pd.DataFrame", path: str | Path, *, overwrite: bool = True) -> None:
     """Write CSV, TSV or Parquet, as the suffix says."""
     check_table_name(path)
     suffix = Path(path).suffix.lower()
     if suffix in _TABLE_SEPARATORS:
-        write_csv(frame, path, separator=_TABLE_SEPARATORS[suffix])
+        write_csv(frame, path, separator=_TABLE_SEPARATORS[suffix], overwrite=overwrite)
     else:
-        with write_whole(path) as draft:
+        with write_whole(path, overwrite=overwrite) as draft:
             frame.to_parquet(draft, index=False)
 
 

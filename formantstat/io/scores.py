@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from formantstat.errors import InputError
-from formantstat.io.cells import as_id, find_columns, listing, read_numbers
+from formantstat.io.cells import as_id, find_columns, listing, read_numbers, refuse_lookalikes
 from formantstat.io.manifest import optional_id
 from formantstat.io.tables import numbered, read_table
 
@@ -67,6 +67,7 @@ def _same_speaker(trials: pd.DataFrame, name: str) -> pd.Series:
     if "known_speaker" in trials and "questioned_speaker" in trials:
         unnamed = (trials["known_speaker"] == "") | (trials["questioned_speaker"] == "")
         _refuse_rows(unnamed, name, "a speaker is missing. Fill it in")
+        refuse_lookalikes(pd.concat([trials["known_speaker"], trials["questioned_speaker"]]), "speaker", name)
         by_id = trials["known_speaker"] == trials["questioned_speaker"]
     if "same_speaker" not in trials:
         if by_id is None:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,6 +50,12 @@ class Source:
     def files(self) -> list[Path]:
         """The files that it reads."""
         return [self.path] if self.textgrid is None else [self.path, self.textgrid]
+
+    def absolute(self) -> Self:
+        """The same recording, whatever the working folder."""
+        return replace(
+            self, path=self.path.absolute(), textgrid=self.textgrid.absolute() if self.textgrid else None
+        )
 
     def selection(self) -> str:
         """The chosen part in words, or "" for the whole file."""

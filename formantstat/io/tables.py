@@ -13,13 +13,14 @@ from typing import Any
 
 import pandas as pd
 
-from formantstat.errors import InputError
-from formantstat.io.cells import as_id, as_text, column_key, listing, unprotect
+from formantstat.errors import FormantstatWarning, InputError
+from formantstat.io.cells import as_id, as_text, column_key, listing, loose_key, unprotect
 from formantstat.io.files import file_kind, refuse_larger
 
 MAX_TABLE_BYTES = 1_000_000_000
 _HEADER_SEARCH_ROWS = 50
 _HEAD_CHARACTERS = 200_000
+_UNITS = {"", "s", "sec", "seconds", "hz"}
 _DELIMITERS = ("\t", ",", ";", "|", " ")
 
 HeaderTest = Callable[[set[str]], bool]
@@ -77,6 +78,10 @@ def select_rows(table: pd.DataFrame, where: Where | None, name: str) -> pd.DataF
             raise InputError(
                 f"{name} has no row with {wanted}={absent[0]}. Its values are: {listing(present)}."
             )
+        near = {loose_key(value) for value in allowed}
+        if left_out := [value for value in present if value not in allowed and loose_key(value) in near]:
+            message = f"{name}: rows with {wanted}={listing(left_out)} are left out, as spelling counts."
+            warnings.warn(message, FormantstatWarning, stacklevel=3)
         table = table[[as_id(cell) in allowed for cell in table[column]]]
     if where and table.empty:
         raise InputError(f"No row of {name} meets all the conditions on {listing(where)}. Leave one out.")
@@ -200,6 +205,8 @@ def _from_rows(rows: list[Row], is_header: HeaderTest | None, path: Path) -> pd.
             at = next(at for at, count in enumerate(filled) if 2 * count > max(filled))
         header = rows[at][1]
         body = [row for row in rows[at + 1 :] if row[1] != header and not _is_comment(row[1])]
+        if body and {cell.strip("()[]").lower() for cell in body[0][1]} <= _UNITS:
+            body = body[1:]
         if body and all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
             header = _with_row_names(header, body, path)
     width = len(header)
@@ -217,7 +224,7 @@ def _from_rows(rows: list[Row], is_header: HeaderTest | None, path: Path) -> pd.
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    return cells[0].startswith("#") and (cells[0].startswith("# ") or not any(cells[1:]))
+    return cells[0].startswith("# ") or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
 
 
 def _with_row_names(header: list[str], body: Sequence[Row], path: Path) -> list[str]:
