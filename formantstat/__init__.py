@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "FormantstatError": "errors",
     "measure": "acoustics.gathering",
+    "inspect": "acoustics.inspection",
+    "degrade": "acoustics.degrading",
     "mclust": "mixture.clustering",
     "Calibration": "evidence.calibration",
     "VerbalScale": "evidence.verbal",
