@@ -178,4 +178,4 @@ def measure(
     measured = gathered.measure(settings, cache=cache, skip_bad=skip_bad)
     entry, measurement = measured[0]
     frames = labelled_frames(measured) if gathered.is_list or entry.speaker else measurement.frames
-    return attach_records(frames, {entry.name: measurement for entry, measurement in measured})
+    return attach_records(frames, (measurement for _, measurement in measured))

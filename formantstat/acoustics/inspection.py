@@ -1,6 +1,7 @@
 """Human supervision: see what was measured, and hand it to Praat to be corrected."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from formantstat.acoustics import settings as presets
-from formantstat.acoustics.gathering import labelled_frames
+from formantstat.acoustics.gathering import Gathered, labelled_frames
 from formantstat.acoustics.measurement import Measurement
 from formantstat.acoustics.measuring import summarise, track, warn_of_notes
 from formantstat.acoustics.praat_files import write_formant, write_textgrid
@@ -22,6 +23,7 @@ from formantstat.io.manifest import Entry
 from formantstat.io.output import refuse_overwrite, write_csv, write_whole
 from formantstat.io.source import Source
 from formantstat.io.textgrid import merge_spans
+from formantstat.parallel import map_jobs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -72,7 +74,12 @@ class Inspection:
         )
 
     def export(
-        self, folder: str | Path, *, plot_from: float | None = None, overwrite: bool = False
+        self,
+        folder: str | Path,
+        *,
+        name: str | None = None,
+        plot_from: float | None = None,
+        overwrite: bool = False,
     ) -> list[Path]:
         """Write the spectrogram, and the kept frames as a Formant file, a TextGrid and a table.
 
@@ -80,8 +87,7 @@ class Inspection:
         place of the audio, with the table still beside it.
         """
         source, frames = self.measurement.source, self.measurement.frames
-        name = source.path.stem + (f"-channel{source.channel}" if source.channel else "")
-        paths = [Path(folder) / (name + end) for end in (".png", ".TextGrid", COMPANION_SUFFIX, ".Formant")]
+        paths = _export_paths(Path(folder), name or _export_name(source))
         refuse_overwrite(paths, source.files, overwrite)
         picture, grid, table, formant = paths
         with write_whole(picture) as draft:
@@ -116,3 +122,31 @@ def inspect(
         measurement = summarise(tracks, sound, source, file_sha256(source.path), settings)
     warn_of_notes(measurement)
     return Inspection(measurement, tracks, settings)
+
+
+def export_all(
+    gathered: Gathered, folder: Path, settings: Settings, *, plot_from: float | None, overwrite: bool
+) -> list[Path]:
+    """Export each recording. If their files' names are not all different, they are numbered."""
+    sources = [entry.source for entry in gathered.entries]
+    names = [_export_name(source) for source in sources]
+    if len({name.casefold() for name in names}) < len(names):
+        names = [f"{number:04d}-{name}" for number, name in enumerate(names, 1)]
+    paths = [path for name in names for path in _export_paths(folder, name)]
+    refuse_overwrite(paths, gathered.files, overwrite)
+    jobs = [(source.absolute(), name) for source, name in zip(sources, names, strict=True)]
+    map_jobs(partial(_export_one, folder.absolute(), settings, plot_from), jobs, label="Exporting")
+    return paths
+
+
+def _export_one(folder: Path, settings: Settings, plot_from: float | None, job: tuple[Source, str]) -> None:
+    source, name = job
+    inspect(source, preset=settings).export(folder, name=name, plot_from=plot_from, overwrite=True)
+
+
+def _export_name(source: Source) -> str:
+    return source.path.stem + (f"-channel{source.channel}" if source.channel else "")
+
+
+def _export_paths(folder: Path, name: str) -> list[Path]:
+    return [folder / (name + suffix) for suffix in (".png", ".TextGrid", COMPANION_SUFFIX, ".Formant")]

@@ -1,6 +1,7 @@
 """Measurements from frames that already exist: in a DataFrame, a table or one of Praat's files."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,8 @@ def split_frames(
         name, cells = "The DataFrame", numbered(table)
         cells.attrs = {}
         content = standardise(cells, name)
+        if len(origins := _origins(records)) == 1:
+            content = replace(content, origin=origins.pop())
     else:
         source = table if isinstance(table, Source) else Source(Path(table))
         sha256, records, name = file_sha256(source.path), {}, str(source.path)
@@ -95,11 +98,12 @@ def split_frames(
         )
         origin = ids.get("measured") or content.origin
         title = name if len(group) == len(rows) else f"{name} ({label})"
-        measurement = _measurement(frames, source, sha256, origin, content.notes, title)
-        record = records.get(ids.get("recording")) or (
-            next(iter(records.values())) if len(records) == 1 else None
-        )
-        measurements.append(_with_record(measurement, record) if record else measurement)
+        measurements.append(_measurement(frames, source, sha256, origin, content.notes, title))
+    # pandas keeps attrs through slicing, editing and joining, after which only the origin still holds.
+    if all(measurement.fingerprint in records for measurement in measurements):
+        measurements = [
+            Measurement.from_record(records[each.fingerprint], each.frames) for each in measurements
+        ]
     return list(zip(with_unique_names(entries), measurements, strict=True))
 
 
@@ -116,14 +120,29 @@ def as_measurement(frames: pd.DataFrame | Source) -> Measurement:
     return parts[0][1]
 
 
-def attach_records(frames: pd.DataFrame, measurements: dict[str, Measurement]) -> pd.DataFrame:
-    """The frames with each named recording's record in `attrs`, as JSON text, which pandas copies cheaply."""
-    records = {
-        name: measurement.record() | {"digest": frames_digest(measurement.frames)}
-        for name, measurement in measurements.items()
-    }
+class _Records(str):
+    """Records as JSON text, which pandas copies cheaply.
+
+    `concat` keeps `attrs` only if they are equal. Frames that were measured alike should still say how when
+    they are joined, so records are equal if their origins are.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Records) and _origins(json.loads(self)) == _origins(json.loads(other))
+
+    def __hash__(self) -> int:
+        return hash(frozenset(_origins(json.loads(self))))
+
+
+def _origins(records: dict[str, Any]) -> set[str]:
+    return {record["origin"] for record in records.values()}
+
+
+def attach_records(frames: pd.DataFrame, measurements: Iterable[Measurement]) -> pd.DataFrame:
+    """The frames with the record of each recording in `attrs`, where `as_measurement` finds it."""
+    records = {frames_digest(measurement.frames): measurement.record() for measurement in measurements}
     frames = frames.copy(deep=False)
-    frames.attrs = {RECORDS: json.dumps(records)}
+    frames.attrs = {RECORDS: _Records(json.dumps(records))}
     return frames
 
 
@@ -155,9 +174,15 @@ def _with_companion(content: FormantTable, path: Path) -> FormantTable:
             "Correct the exported tracks and not a new analysis, or move that table away."
         )
     rows = exported.iloc[nearest].set_axis(tracks.index)
-    changed = int(((rows[["F1", "F2"]] - tracks[["F1", "F2"]]).abs() > 1e-6).any(axis=1).sum())
-    note = f"Edited in Praat: F1 or F2 changed in {changed} frames, and {len(exported) - len(rows)} were removed."
-    return FormantTable(rows.assign(**tracks.drop(columns="time")), content.origin, (note,))
+    values = tracks.drop(columns="time").dropna(axis=1, how="all")
+    changed = int(((rows.reindex(columns=values.columns) - values).abs() > 1e-6).any(axis=1).sum())
+    removed = len(exported) - len(rows)
+    notes = (
+        (f"Corrected in Praat: {changed} frames changed and {removed} removed.",)
+        if changed or removed
+        else ()
+    )
+    return FormantTable(rows.assign(**values), content.origin, notes)
 
 
 def _select(
@@ -210,19 +235,4 @@ def _measurement(
         settings,
         origin,
         notes,
-    )
-
-
-def _with_record(checked: Measurement, record: dict[str, Any]) -> Measurement:
-    recorded = Measurement.from_record(record, checked.frames)
-    if record["digest"] == checked.fingerprint:
-        return recorded
-    # pandas keeps attrs through slicing and editing. A part is measured as the whole was, but is not the whole.
-    return replace(
-        recorded,
-        fingerprint=checked.fingerprint,
-        seconds=checked.seconds,
-        vowel_seconds=checked.vowel_seconds,
-        dropped=checked.dropped,
-        notes=(*recorded.notes, "The frames were selected or edited after they were measured."),
     )

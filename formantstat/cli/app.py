@@ -29,3 +29,7 @@ def _run(
 
 replicate = App(name="replicate", help="Rerun a published experiment beside its published figures.")
 app.command(replicate)
+app.command("formantstat.cli.measure:measure", name="measure", help="Measure formants into a table of frames.")
+app.command("formantstat.cli.inspect:inspect", name="inspect", help="Check quality and tracks; export to Praat.")
+app.command("formantstat.cli.degrade:degrade", name="degrade", help="Copy recordings into a poorer channel.")
+app.command("formantstat.cli.cache:cache", name="cache", help="Show or clear the cache of measurements.")
