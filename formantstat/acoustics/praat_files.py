@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from formantstat.errors import InputError
+from formantstat.io.delimited import parse_text
 from formantstat.io.files import file_kind, open_input, refuse_larger
 from formantstat.io.formant_tables import is_formant_header
 from formantstat.io.output import write_whole
-from formantstat.io.tables import MAX_TABLE_BYTES, parse_text
+from formantstat.io.tables import MAX_TABLE_BYTES
 from formantstat.io.textgrid import Tier
 
 

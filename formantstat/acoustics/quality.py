@@ -58,6 +58,8 @@ class QualityMeter:
 
     def add(self, block: np.ndarray) -> None:
         """Take in the next samples."""
+        if not len(block):
+            return
         self.samples += len(block)
         low, high = float(block.min()), float(block.max())
         margin = (high - low) / 2000
@@ -84,10 +86,12 @@ class QualityMeter:
         share = self._spectrum[max(peak - 2, 0) : peak + 3].sum()
         return float(self._hz[peak]) if share > 0.998 * self._spectrum.sum() else None
 
-    def quality(self) -> Quality:
-        """The quality of all that was added."""
+    def quality(self, around: Self | None = None) -> Quality:
+        """The quality of all that was added. `around` has heard the same sound with its pauses."""
         low_hz, high_hz = self._edges()
-        return Quality(self._codec, self._rate, low_hz, high_hz, self._snr_db(), self._clipped())
+        return Quality(
+            self._codec, self._rate, low_hz, high_hz, self._snr_db(around or self), self._clipped()
+        )
 
     def _band(self, low: float, high: float) -> np.ndarray:
         return (self._hz >= low) & (self._hz <= high)
@@ -99,13 +103,15 @@ class QualityMeter:
 
         return float(round(edges((300, 800))[0])), float(round(edges((2000, 3200))[-1]))
 
-    def _snr_db(self) -> float:
+    def _sounding_levels(self) -> np.ndarray:
         levels = np.concatenate(self._levels)
         # Digital silence is an edit or a gate, and says nothing of the noise under the speech.
-        levels = levels[levels > 1e-10 * levels.max()]
-        if not len(levels):
-            return 0.0
-        noise, speech = np.quantile(levels, 0.05), levels[levels >= np.median(levels)].mean()
+        return levels[levels >= 1e-10 * levels.max()] + np.finfo(np.float32).tiny
+
+    def _snr_db(self, around: Self) -> float:
+        levels = self._sounding_levels()
+        speech = levels[levels >= np.median(levels)].mean()
+        noise = min(np.quantile(levels, 0.05), np.quantile(around._sounding_levels(), 0.05))
         return round(float(min(10 * np.log10(speech / noise), _MAX_SNR_DB)), 1)
 
     def _clipped(self) -> float:

@@ -95,9 +95,11 @@ class _Survey:
         refuse_too_long(audio.path, np.diff(np.minimum(selection.heard, audio.stated_seconds)).sum())
         self._audio, self._selection = audio, selection
         self._meter, self._printer = QualityMeter(audio.codec, audio.rate), Fingerprinter()
+        # Chosen intervals may hold no pause, so the noise is also sought between them.
+        self._around = QualityMeter(audio.codec, audio.rate) if len(selection.heard) > 1 else None
 
     def blocks(self) -> Iterator[np.ndarray]:
-        for block in self._audio.blocks(self._selection.heard):
+        for block in self._audio.blocks(self._selection.heard, self._around.add if self._around else None):
             self._meter.add(block)
             self._printer.add(block)
             yield block
@@ -112,7 +114,7 @@ class _Survey:
                 f"{audio.path} holds a pure tone near {tone:.0f} Hz, not speech. Check the file."
             )
         seconds = float(np.diff(np.minimum(self._selection.chosen, audio.decoded / audio.rate)).sum())
-        return seconds, meter.quality(), self._printer.fingerprint(), notes
+        return seconds, meter.quality(self._around), self._printer.fingerprint(), notes
 
 
 def _check_length(audio: Audio, selection: Selection, heard_seconds: float) -> list[str]:

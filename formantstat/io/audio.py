@@ -1,7 +1,7 @@
 """Decode audio of any common format in blocks, resample it, and write WAV files."""
 
 import wave
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -56,8 +56,13 @@ class Audio:
         """The length according to the header, or 0 if it does not say."""
         return (self._container.duration or 0) / 1e6
 
-    def blocks(self, spans: np.ndarray) -> Iterator[np.ndarray]:
-        """The samples within `spans`, shape (n, 2) in seconds, sorted and apart. Full scale is 1."""
+    def blocks(
+        self, spans: np.ndarray, overhear: Callable[[np.ndarray], None] | None = None
+    ) -> Iterator[np.ndarray]:
+        """The samples within `spans`, shape (n, 2) in seconds, sorted and apart. Full scale is 1.
+
+        `overhear` is given all the sound from the first span to the last, gaps included.
+        """
         edges = np.round(spans * self.rate)
         taken = 0
         products: Any = 0.0
@@ -66,6 +71,11 @@ class Audio:
             inside = edges[
                 np.searchsorted(edges[:, 1], first, "right") : np.searchsorted(edges[:, 0], self.decoded)
             ]
+            if overhear and self.decoded > edges[0, 0]:
+                start, end = np.clip([edges[0, 0] - first, edges[-1, 1] - first], 0, block.shape[1]).astype(
+                    int
+                )
+                overhear(np.nan_to_num(block[self._index, start:end], posinf=0, neginf=0))
             if len(inside):
                 cuts = np.clip(inside - first, 0, block.shape[1]).astype(int)
                 part = np.concatenate([block[:, start:end] for start, end in cuts], axis=1)

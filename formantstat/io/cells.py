@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -86,6 +86,14 @@ def as_id(cell: Any) -> str:
     """A cell as text in which the two Unicode spellings of "é" are one, as are "7" and "7.0"."""
     text = unicodedata.normalize("NFC", as_text(cell))
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def map_cells(column: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
+    """The converted column. Each distinct cell is converted, and stored, once."""
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    return pd.Series(
+        np.array([convert(cell) for cell in cells], dtype=object)[codes], column.index, dtype=object
+    )
 
 
 def loose_key(text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from formantstat.errors import InputError
-from formantstat.io.cells import as_id, column_key, find_columns, listing, read_numbers
+from formantstat.io.cells import as_id, column_key, find_columns, listing, map_cells, read_numbers
 from formantstat.io.manifest import GROUP_SPELLINGS
 
 UNKNOWN_ORIGIN = "an unnamed tool"
@@ -82,7 +82,9 @@ def standardise(table: pd.DataFrame, name: str, formant_set: str | None = None) 
         if "time" not in rows:
             rows.insert(0, "time", milliseconds / 1000)
     rows = _checked_hertz(rows, name)
-    columns = dict(rows.items()) | {standard: _ids(table[column]) for standard, column in labels.items()}
+    columns = dict(rows.items()) | {
+        standard: map_cells(table[column], as_id) for standard, column in labels.items()
+    }
     columns |= {
         column: _other_column(table[column]) for column in others if column not in spellings | columns
     }
@@ -173,13 +175,6 @@ def _checked_hertz(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     if (rows["F1"] > rows["F2"]).mean() > 0.5:
         raise InputError(f"{name}: F1 is mostly above F2. Check that the columns have the right names.")
     return rows
-
-
-def _ids(column: pd.Series) -> pd.Series:
-    codes, cells = pd.factorize(column, use_na_sentinel=False)
-    return pd.Series(
-        np.array([as_id(cell) for cell in cells], dtype=object)[codes], column.index, dtype=object
-    )
 
 
 def _other_column(column: pd.Series) -> Any:
