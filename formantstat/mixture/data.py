@@ -10,6 +10,7 @@ from formantstat.errors import InputError
 
 # Squares of anything larger, summed and scaled, could overflow.
 _LARGEST = 1e100
+MOST_COLUMNS = 200
 
 
 def as_rows(data: Any, d: int | None = None) -> np.ndarray:
@@ -59,6 +60,10 @@ def as_training_frame(data: Any) -> pd.DataFrame:
     """A private copy of data that a model can be fitted to, with named columns and the caller's index."""
     rows = as_rows(data)
     names = column_names(data, rows.shape[1])
+    if len(names) > MOST_COLUMNS:
+        raise InputError(
+            f"The data have {len(names)} columns; the limit is {MOST_COLUMNS}. Are they transposed?"
+        )
     if len(set(names)) < len(names):
         raise InputError("Two columns have the same name. Rename or remove one.")
     if len(rows) < 2:
@@ -82,3 +87,13 @@ def as_new_rows(data: Any, columns: Sequence[str]) -> np.ndarray:
             raise InputError(f"The new data lack these columns of the model: {', '.join(missing)}.")
         data = data[list(columns)]
     return as_rows(data, len(columns))
+
+
+def as_labels(labels: Any, n: int, name: str) -> pd.Categorical:
+    """One label for each of n rows, in the order of the rows. Categories are sorted unless they have an order."""
+    if np.ndim(labels) != 1 or len(labels) != n:
+        raise InputError(f"{name} must give one label for each of the {n} rows.")
+    categorical = pd.Categorical(labels).remove_unused_categories()
+    if categorical.isna().any():
+        raise InputError(f"{name} lacks {categorical.isna().sum()} labels. Remove those rows or label them.")
+    return categorical

@@ -1,6 +1,7 @@
 """mclust's `emControl` and `priorControl`, as arguments."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -51,17 +52,17 @@ class Prior:
     """A conjugate prior on means and covariances. `None` takes the value of mclust's `defaultPrior`.
 
     `scale` is a number for spherical and diagonal models, and a (d, d) matrix for the others.
+    The degrees of freedom are d + 2: `defaultPrior` ignores any other value.
     """
 
     shrinkage: float = 0.01
     mean: Any = None
-    dof: float | None = None
     scale: Any = None
 
     def check(self, d: int, diagonal: list[bool]) -> None:
         """Refuse values that do not suit data with d columns and models that are, or are not, diagonal."""
-        if not 0 <= self.shrinkage < math.inf or not (self.dof is None or 0 <= self.dof < math.inf):
-            raise InputError("The prior's shrinkage and dof must be finite and at least 0.")
+        if not isinstance(self.shrinkage, Real) or not 0 < self.shrinkage < math.inf:
+            raise InputError("The prior's shrinkage must be a number above 0.")
         if self.mean is not None and (np.size(self.mean) != d or not np.isfinite(self.mean).all()):
             raise InputError(f"The prior's mean must be {d} finite numbers, one for each column.")
         if self.scale is None:
@@ -89,3 +90,15 @@ def as_prior(prior: Prior | bool | None) -> Prior | None:
     if isinstance(prior, bool):
         return Prior() if prior else None
     raise InputError(f"prior must be True, None or a Prior, not {prior!r}.")
+
+
+def as_control(control: Control | None) -> Control:
+    if control is not None and not isinstance(control, Control):
+        raise InputError(f"control must be None or a Control, such as Control(tol=1e-8), not {control!r}.")
+    return control or Control()
+
+
+def one_of(value: Any, choices: Sequence[str], name: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value

@@ -1,19 +1,23 @@
 """What an engine is asked, and what it answers."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from formantstat.mixture.gaussian import Mixture
 from formantstat.mixture.models import parameter_count
 from formantstat.mixture.options import Control, Prior
 
+if TYPE_CHECKING:  # Choosing an engine should not wait for numba to load.
+    from formantstat.mixture.gaussian import Mixture
+
 
 class Code(IntEnum):
-    """How a fit ended. Negative codes are failures. The numbers are mclust's."""
+    """How a fit ended. Negative codes are failures."""
 
     CONVERGED = 0
     ITERATION_LIMIT = 1

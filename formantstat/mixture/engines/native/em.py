@@ -24,62 +24,80 @@ class Rows:
         self.blocks = to_blocks(x)
 
 
-class Fitter:
-    """One model's parameters and working memory. Responsibilities `z` are in blocks."""
+class Parameters:
+    """A mixture as EM holds it: with the covariances' roots, which keep their precision near singularity."""
 
-    def __init__(self, rows: Rows, model: str, G: int, prior: Prior | None, control: Control) -> None:
-        d = rows.d
-        self._rows, self._control, self._diagonal = rows, control, is_diagonal(model)
-        self._update_covariances = covariance_step(model, G, d, control)
-        self._prior = None if prior is None else PseudoData(prior, rows.x, model, G)
-        self._count, self._mean = np.empty(G), np.empty((G, d))
-        self._scatter, self._root = np.zeros((2, G, d, d))
+    def __init__(self, G: int, d: int, diagonal: bool) -> None:
+        self.pro, self.mean, self.root = np.full(G, 1 / G), np.empty((G, d)), np.zeros((G, d, d))
+        self.diagonal = diagonal
         self._terms = np.zeros((G, d + 1, d + 1))
-        self._workspace = kernels.moment_workspace(G, d)
-        self.pro = np.full(G, 1 / G)
-        self.loglik = math.nan
-
-    def maximise(self, z: np.ndarray) -> int:
-        """The M-step. Returns a `Code`'s number."""
-        blocks, count, mean, scatter, root = (
-            self._rows.blocks,
-            self._count,
-            self._mean,
-            self._scatter,
-            self._root,
-        )
-        kernels.moments(blocks, z, self._diagonal, count, mean, scatter, *self._workspace)
-        if min(count.tolist()) <= ROOT_EPS:
-            return Code.EMPTY
-        if not self._control.equal_pro:
-            np.divide(count, self._rows.n, out=self.pro)
-        if self._prior is not None:
-            self._prior.add_to(count, mean, scatter)
-        if not self._diagonal and not linear.scatter_roots(scatter, root) and self._prior is None:
-            linear.roots_from_rows(blocks, z, mean, root, np.empty(self._rows.d))
-        return self._update_covariances(count, scatter, root)
 
     def expect(self, rows: Rows, z: np.ndarray, log_density: np.ndarray) -> float:
-        """The E-step, on these or other rows. Fills `z` and returns the log-likelihood."""
-        kernels.fill_terms(self.pro, self._mean, self._root, self._terms)
-        return kernels.expectation(rows.blocks, rows.n, self._terms, self._diagonal, z, log_density)
+        """The E-step. Fills the blocks `z` and `log_density`, and returns the log-likelihood."""
+        kernels.fill_terms(self.pro, self.mean, self.root, self._terms)
+        return kernels.expectation(rows.blocks, rows.n, self._terms, self.diagonal, z, log_density)
 
-    def iterate(self, z: np.ndarray) -> Code:
-        """Run EM from `z`, leaving the last responsibilities in it."""
-        log_density = aligned_zeros(len(z), WIDTH)
-        previous, outcome = math.inf, Code.CONVERGED
-        for _ in range(self._control.itmax):
-            if code := self.maximise(z):
-                outcome = Code(code)
-                if code < 0:
-                    return outcome
-            self.loglik = self.expect(self._rows, z, log_density)
-            if not math.isfinite(self.loglik):
-                return Code.SINGULAR
-            if abs(self.loglik - previous) / (1 + abs(self.loglik)) <= self._control.tol:
-                return outcome
-            previous = self.loglik
-        return Code.ITERATION_LIMIT
+    def responsibilities(self, rows: Rows) -> np.ndarray:
+        z = aligned_zeros(len(rows.blocks), len(self.pro), WIDTH)
+        self.expect(rows, z, aligned_zeros(len(z), WIDTH))
+        return z
 
     def mixture(self) -> Mixture:
-        return Mixture(self.pro / self.pro.sum(), self._mean, self._root.transpose(0, 2, 1) @ self._root)
+        return Mixture(self.pro, self.mean, self.root.transpose(0, 2, 1) @ self.root)
+
+
+class _Maximiser:
+    """One model's M-step, with its working memory."""
+
+    def __init__(
+        self, rows: Rows, model: str, G: int, prior: Prior | None, control: Control, *, in_em: bool
+    ) -> None:
+        self._rows, self._equal_pro = rows, control.equal_pro
+        self._update_covariances = covariance_step(model, G, rows.d, control)
+        self._prior = None if prior is None else PseudoData(prior, rows.x, model, G, in_em=in_em)
+        self._count, self._scatter = np.empty(G), np.empty((G, rows.d, rows.d))
+        self._workspace = kernels.moment_workspace(G, rows.d)
+        self.parameters = Parameters(G, rows.d, is_diagonal(model))
+
+    def __call__(self, z: np.ndarray) -> int:
+        """Update the parameters from responsibilities in blocks. Returns a `Code`'s number."""
+        rows, count, scatter, parameters = self._rows, self._count, self._scatter, self.parameters
+        mean, root = parameters.mean, parameters.root
+        kernels.moments(rows.blocks, z, parameters.diagonal, count, mean, scatter, *self._workspace)
+        if min(count.tolist()) <= ROOT_EPS:
+            return Code.EMPTY
+        if not self._equal_pro:
+            np.divide(count, rows.n, out=parameters.pro)
+        if self._prior is not None:
+            self._prior.add_to(count, mean, scatter)
+        if not parameters.diagonal and not linear.scatter_roots(scatter, root) and self._prior is None:
+            linear.roots_from_rows(rows.blocks, z, mean, root, np.empty(rows.d))
+        return self._update_covariances(count, scatter, root)
+
+
+def maximise(
+    rows: Rows, model: str, z: np.ndarray, prior: Prior | None, control: Control
+) -> tuple[Code, Parameters]:
+    """One M-step from responsibilities in blocks."""
+    step = _Maximiser(rows, model, z.shape[1], prior, control, in_em=False)
+    return Code(step(z)), step.parameters
+
+
+def iterate(
+    rows: Rows, model: str, z: np.ndarray, prior: Prior | None, control: Control
+) -> tuple[Code, Parameters, float]:
+    """EM from responsibilities in blocks, which it updates in place. Also returns the log-likelihood."""
+    step = _Maximiser(rows, model, z.shape[1], prior, control, in_em=True)
+    parameters, log_density = step.parameters, aligned_zeros(len(z), WIDTH)
+    loglik, outcome = math.inf, Code.CONVERGED
+    for _ in range(control.itmax):
+        if code := step(z):
+            outcome = Code(code)
+            if code < 0:
+                return outcome, parameters, math.nan
+        previous, loglik = loglik, parameters.expect(rows, z, log_density)
+        if not math.isfinite(loglik):
+            return Code.SINGULAR, parameters, math.nan
+        if abs(loglik - previous) / (1 + abs(loglik)) <= control.tol:
+            return outcome, parameters, loglik
+    return Code.ITERATION_LIMIT, parameters, loglik

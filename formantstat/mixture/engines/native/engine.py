@@ -1,15 +1,17 @@
-"""The native engine: the search over models, and the lower steps."""
+"""The native engine: the search over models, and the lower steps. See `protocol.Engine`."""
 
 import math
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from formantstat.mixture.engines.native.em import Fitter, Rows
+from formantstat.mixture.engines.native.em import Parameters, Rows, iterate, maximise
 from formantstat.mixture.engines.native.transforms import transform
 from formantstat.mixture.engines.native.tree import agglomerate
 from formantstat.mixture.engines.protocol import Code, Estimate, Search, Searched, log_certainty, rank
 from formantstat.mixture.gaussian import Mixture
-from formantstat.mixture.lanes import WIDTH, aligned_zeros, from_blocks, to_blocks
+from formantstat.mixture.lanes import from_blocks, to_blocks
 from formantstat.mixture.models import fitted_name, general_name
 from formantstat.mixture.options import ROOT_EPS, Control, Prior
 from formantstat.mixture.partitions import cut_tree, indicators, quantile_classes
@@ -24,15 +26,14 @@ def tree(x: np.ndarray, model: str, use: str) -> np.ndarray:
 
 
 def me(x: np.ndarray, model: str, z: np.ndarray, prior: Prior | None, control: Control) -> Estimate | Code:
-    fitter, blocks = Fitter(Rows(x), model, z.shape[1], prior, control), to_blocks(z)
-    code = fitter.iterate(blocks)
-    return code if code < 0 else Estimate(fitter.mixture(), from_blocks(blocks, len(x)), fitter.loglik, code)
+    blocks = to_blocks(z)
+    code, parameters, loglik = iterate(Rows(x), model, blocks, prior, control)
+    return code if code < 0 else Estimate(parameters.mixture(), from_blocks(blocks, len(x)), loglik, code)
 
 
 def mstep(x: np.ndarray, model: str, z: np.ndarray, prior: Prior | None, control: Control) -> Mixture | Code:
-    fitter = Fitter(Rows(x), model, z.shape[1], prior, control)
-    code = Code(fitter.maximise(to_blocks(z)))
-    return code if code < 0 else fitter.mixture()
+    code, parameters = maximise(Rows(x), model, to_blocks(z), prior, control)
+    return code if code < 0 else parameters.mixture()
 
 
 def estep(x: np.ndarray, mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
@@ -40,81 +41,36 @@ def estep(x: np.ndarray, mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
 
 
 def search(x: np.ndarray, search: Search) -> Searched:
-    table = _Table(x, search)
+    rows = Rows(x)
+    start_rows = rows if search.subset is None else Rows(x[search.subset])
+    fit = partial(_fit_cell, rows, start_rows, _start_partitions(start_rows.x, search), search)
+    grid = [(G, model) for G in search.G for model in search.models]
     # The largest fits go first, so that the threads finish together.
-    cells = [(G, model) for G in sorted(search.G, reverse=True) for model in table.distinct_models(G)]
-    if x.size >= _WORTH_THREADS and len(cells) > 1:
-        map_jobs(table.fit, cells, threads=True)
-    else:
-        for cell in cells:
-            table.fit(cell)
-    return table.result()
+    jobs = sorted({(G, _solved_as(model, G)) for G, model in grid}, reverse=True)
+    threaded = x.size >= _WORTH_THREADS and len(jobs) > 1
+    solved = dict(zip(jobs, map_jobs(fit, jobs, threads=True) if threaded else map(fit, jobs), strict=True))
+    cells = {(G, model): solved[G, _solved_as(model, G)] for G, model in grid}
+
+    best = None
+    if fitted := [(rank(cell.bic, model, G), cell) for (G, model), cell in cells.items() if cell.code >= 0]:
+        (_, _, model), cell = min(fitted, key=lambda pair: pair[0])
+        best = model, _finish(rows, model, cell, search)
+    bic, icl, codes = (
+        np.reshape([getattr(cell, field) for cell in cells.values()], (len(search.G), -1))
+        for field in ("bic", "icl", "code")
+    )
+    return Searched(bic, icl if search.with_icl else None, codes, best)
 
 
-class _Table:
-    """A search in progress. All cells share the data's layout and one tree; only the best keeps its rows."""
+@dataclass(frozen=True)
+class _Cell:
+    """One fit, without its responsibilities: a table of those would not be linear in the rows alone."""
 
-    def __init__(self, x: np.ndarray, search: Search) -> None:
-        self._search, self._rows = search, Rows(x)
-        self._start_rows = self._rows if search.subset is None else Rows(x[search.subset])
-        self._partitions = _start_partitions(self._start_rows.x, search)
-        shape = (len(search.G), len(search.models))
-        self._bic, self._icl = np.full((2, *shape), math.nan)
-        self._codes = np.zeros(shape, dtype=int)
-        self._leaders: dict[tuple[float, str, str], tuple[Fitter, np.ndarray, Code]] = {}
-
-    def distinct_models(self, G: int) -> list[str]:
-        return list(dict.fromkeys(_solved_as(model, G) for model in self._search.models))
-
-    def fit(self, cell: tuple[int, str]) -> None:
-        G, model = cell
-        search, rows = self._search, self._rows
-        fitter = Fitter(rows, model, G, search.prior, search.control)
-        z = self._start(G, model)
-        code = Code.NO_START if z is None else fitter.iterate(z)
-        columns = [column for column, name in enumerate(search.models) if _solved_as(name, G) == model]
-        row = search.G.index(G)
-        self._codes[row, columns] = code
-        if z is None or code < 0:
-            return
-        self._bic[row, columns] = bic = search.bic(fitter.loglik, model, G, rows.x.shape)
-        if search.with_icl:
-            self._icl[row, columns] = bic + log_certainty(from_blocks(z, rows.n))
-        self._leaders[rank(bic, min(search.models[column] for column in columns), G)] = fitter, z, code
-        for beaten in sorted(self._leaders.copy())[1:]:
-            self._leaders.pop(beaten, None)
-
-    def result(self) -> Searched:
-        best = None
-        if self._leaders:
-            leader = min(self._leaders)
-            best = leader[2], self._finish(leader[2], *self._leaders[leader])
-        return Searched(self._bic, self._icl if self._search.with_icl else None, self._codes, best)
-
-    def _start(self, G: int, model: str) -> np.ndarray | None:
-        """Responsibilities for all rows: the partition itself, or what it implies if it covers a subset."""
-        rows, search = self._rows, self._search
-        if G == 1:
-            return to_blocks(np.ones((rows.n, 1)))
-        partition = to_blocks(indicators(self._partitions[G], G))
-        if search.subset is None:
-            return partition
-        starter = Fitter(self._start_rows, model, G, search.prior, search.control)
-        if starter.maximise(partition) < 0:
-            return None
-        z = aligned_zeros(len(rows.blocks), G, WIDTH)
-        starter.expect(rows, z, aligned_zeros(len(z), WIDTH))
-        return z
-
-    def _finish(self, model: str, fitter: Fitter, blocks: np.ndarray, code: Code) -> Estimate:
-        """mclust often returns parameters one M-step later than the log-likelihood. Scores depend on it."""
-        search, z, mixture = self._search, from_blocks(blocks, self._rows.n), fitter.mixture()
-        drift = np.square(fitter.pro - z.mean(axis=0)).sum()
-        if mixture.G > 1 and (search.subset is not None or drift > ROOT_EPS):
-            later = Fitter(self._rows, model, mixture.G, search.prior, Control())
-            if later.maximise(blocks) == Code.CONVERGED:
-                mixture = later.mixture()
-        return Estimate(mixture, z, fitter.loglik, code)
+    code: Code
+    parameters: Parameters
+    loglik: float = math.nan
+    bic: float = math.nan
+    icl: float = math.nan
 
 
 def _solved_as(model: str, G: int) -> str:
@@ -123,13 +79,44 @@ def _solved_as(model: str, G: int) -> str:
 
 
 def _start_partitions(x: np.ndarray, search: Search) -> dict[int, np.ndarray]:
+    """Labels for each G above 1, all from one tree."""
     n, d = x.shape
     sizes = [G for G in search.G if G > 1]
     merges = search.merges
-    if merges is None and d == 1:
+    if not sizes or (merges is None and d == 1):
         return {G: quantile_classes(x[:, 0], G) for G in sizes}
-    if not sizes:
-        return {}
     if merges is None:
         merges = tree(x, "VVV" if n > d else "EII", search.use)
     return {G: cut_tree(merges, n, G) for G in sizes}
+
+
+def _fit_cell(
+    rows: Rows, start_rows: Rows, partitions: dict[int, np.ndarray], search: Search, job: tuple[int, str]
+) -> _Cell:
+    G, model = job
+    z = to_blocks(indicators(partitions[G], G) if G > 1 else np.ones((rows.n, 1)))
+    if G > 1 and search.subset is not None:
+        code, parameters = maximise(start_rows, model, z, search.prior, search.control)
+        if code < 0:
+            return _Cell(Code.NO_START, parameters)
+        z = parameters.responsibilities(rows)
+    # One component is closed form, and mclust fails it only if it is exactly singular.
+    control = search.control if G > 1 else Control(eps=0.0)
+    code, parameters, loglik = iterate(rows, model, z, search.prior, control)
+    if code < 0:
+        return _Cell(code, parameters)
+    bic = search.bic(loglik, model, G, rows.x.shape)
+    icl = bic + log_certainty(from_blocks(z, rows.n)) if search.with_icl else math.nan
+    return _Cell(code, parameters, loglik, bic, icl)
+
+
+def _finish(rows: Rows, model: str, cell: _Cell, search: Search) -> Estimate:
+    """mclust often returns parameters one M-step later than the log-likelihood. Scores depend on it."""
+    parameters = cell.parameters
+    blocks = parameters.responsibilities(rows)
+    z = from_blocks(blocks, rows.n)
+    drift = np.square(parameters.pro - z.mean(axis=0)).sum()
+    if z.shape[1] > 1 and (search.subset is not None or drift > ROOT_EPS):
+        code, later = maximise(rows, model, blocks, search.prior, Control())
+        parameters = later if code == Code.CONVERGED else parameters
+    return Estimate(parameters.mixture(), z, cell.loglik, cell.code)
