@@ -14,6 +14,8 @@ from formantstat.evidence.precision import lr_interval
 from formantstat.evidence.resampling import LEVEL, replicates_for, resample_speakers
 from formantstat.evidence.trials import Pairs, column_values
 
+PLOTS = ("tippett", "det", "ece", "pav", "bayes_error", "zoo")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
@@ -41,8 +43,13 @@ class Evaluation:
             "Misleading LRs: {same_speaker:.1%} of same-speaker trials, "
             "{different_speaker:.1%} of different-speaker trials".format(**metrics["misleading"])
         )
-        if "calibration" in metrics:
+        if metrics["lr_interval"]:
+            lines.append(
+                "95% interval of an unbounded log10 LR: +/-{half_width:.2f}".format(**metrics["lr_interval"])
+            )
+        if "bounds" in metrics:
             lines.append("Bounds on log10 LR: {:.2f} to {:.2f}".format(*metrics["bounds"]))
+        if "calibration" in metrics:
             lines.append(metrics["calibration"]["description"])
         if metrics["cllr"] >= 1:
             lines.append("Cllr is not below 1: these LRs are no better than always answering 1.")

@@ -11,7 +11,7 @@ import numpy as np
 
 from formantstat.errors import FitError
 
-KAPPA = 0.5
+KAPPA = 0.25
 """The strength of the regularisation, in speakers' worth of uninformative trials."""
 
 _NEWTON_STEPS = 15

@@ -12,10 +12,12 @@ def lr_interval(trials: pd.DataFrame, log10_lrs: np.ndarray, pairs: Pairs) -> di
     """The half-width in log10 units of an LR's 95% interval (Morrison, Thiruvaran & Epps 2010).
 
     It comes from the variance within pairs of speakers, pooled over all pairs and over each kind of pair.
-    None if no pair of speakers was compared more than once.
+    None if no pair of speakers was compared more than once, or if an LR is infinite.
     """
     from scipy.special import stdtrit
 
+    if np.isinf(log10_lrs).any():
+        return None
     same = pairs.same
     own_lrs, owners = log10_lrs[same], pairs.known[same]
     if {"known", "questioned"} <= set(trials.columns):

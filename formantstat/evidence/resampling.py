@@ -6,10 +6,10 @@ import pandas as pd
 from formantstat.errors import InputError
 from formantstat.evidence.metrics import surprise
 from formantstat.evidence.pav import Hull, steps_of
-from formantstat.evidence.trials import Pairs, column_values, require_columns
+from formantstat.evidence.trials import LR_COLUMNS, Pairs, column_values, require_columns
 
 LEVEL = 0.95
-LR_COLUMNS = ("log10_lr", "log10_lr_unbounded")
+_ENDLESS = 1e200  # stands in for an infinite LR, which would give NaN when its speaker is not drawn
 
 
 def replicates_for(trials: int) -> int:
@@ -40,6 +40,7 @@ def resample_speakers(
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     same, count = pairs.same, len(pairs.names)
+    values = np.clip(values, -_ENDLESS, _ENDLESS)
     marks = np.unique(values[same])
     steps = 2 * len(marks) + 1
     owner, same_steps, same_costs = pairs.known[same], steps_of(values[same], marks), surprise(-values[same])
@@ -63,7 +64,8 @@ def resample_speakers(
     if are_lrs:
         samples = {"cllr": costs, **samples}
     tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
-    return {name: np.quantile(sample, tails).tolist() for name, sample in samples.items()}
+    limits = {name: np.quantile(sample, tails) for name, sample in samples.items()}
+    return {name: np.where(pair > _ENDLESS**0.5, np.inf, pair).tolist() for name, pair in limits.items()}
 
 
 class _DifferentTrials:

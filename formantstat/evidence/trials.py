@@ -11,6 +11,7 @@ from formantstat.errors import InputError
 from formantstat.evidence.checks import as_labels, as_numbers
 
 SPEAKER_COLUMNS = ("known_speaker", "questioned_speaker")
+LR_COLUMNS = ("log10_lr", "log10_lr_unbounded")
 
 
 def require_columns(trials: pd.DataFrame, names: Sequence[str], purpose: str) -> None:
@@ -30,8 +31,8 @@ def has_speakers(trials: pd.DataFrame) -> bool:
 
 
 def column_values(trials: pd.DataFrame, name: str) -> np.ndarray:
-    """A column of finite numbers."""
-    return as_numbers(trials[name], f"values in the column {name!r}")
+    """A column of numbers. Only LRs may be infinite: other systems give LRs of 0 and infinity."""
+    return as_numbers(trials[name], f"values in the column {name!r}", infinite=name in LR_COLUMNS)
 
 
 def shared_codes(first: pd.Series, second: pd.Series) -> tuple[np.ndarray, np.ndarray, pd.Index]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from formantstat.evidence.curves import check_calibrator, fit_curve
 from formantstat.evidence.evaluation import Evaluation, measure_trials
 from formantstat.evidence.leave_out import FEWEST_GROUPS, group_count, leave_groups_out
 from formantstat.evidence.logistic import fit_logistic
-from formantstat.evidence.metrics import LN10
+from formantstat.evidence.metrics import LN10, cllr
 from formantstat.evidence.trials import Pairs, column_values, has_speakers, require_columns
 
 FEWEST_SPEAKERS = 6
@@ -113,7 +114,7 @@ def _score_matrix(trials: pd.DataFrame, columns: str | Sequence[str]) -> tuple[t
     if not names or len(set(names)) < len(names):
         raise InputError(f"Name each column of scores once, not {list(names)}.")
     require_columns(trials, names, "as the scores to calibrate")
-    return names, np.column_stack([column_values(trials, name) for name in names])
+    return names, as_numbers(np.column_stack([column_values(trials, name) for name in names]), "scores")
 
 
 def _calibration_speakers(trials: pd.DataFrame, scores: np.ndarray) -> Pairs:
@@ -133,7 +134,8 @@ def _leave_speakers_out(
     # Only speakers with a same-speaker trial tell how a voice varies, so only they weaken the regularisation.
     sizes = np.bincount(np.unique(pairs.known[pairs.same]) % count, minlength=count)
     groups = pairs.known % count, pairs.questioned % count
-    return *_fit(names, scores, pairs.same, groups, sizes, calibrator), count
+    calibration, unbounded, bounded = _fit(names, scores, pairs.same, groups, sizes, calibrator)
+    return replace(calibration, speakers=tuple(sorted(pairs.names))), unbounded, bounded, count
 
 
 def _fit(
@@ -151,7 +153,9 @@ def _fit(
     offset, weights = float(fitted[0] / LN10), fitted[1:] / LN10
     line = offset + scores @ weights
     curve = fit_curve(calibrator, line[same], line[~same])
-    calibration = Calibration(calibrator, names, offset, weights, curve, elub(unbounded, same))
+    ranges = np.array([scores.min(axis=0), scores.max(axis=0)])
+    bounds, cost = elub(unbounded, same), cllr(bounded, same)
+    calibration = Calibration(calibrator, names, offset, weights, curve, bounds, cost, ranges, speakers=())
     for note in _notes(calibration):
         warnings.warn(note, FormantstatWarning, stacklevel=4)
     return calibration, unbounded, bounded

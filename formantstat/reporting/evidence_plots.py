@@ -16,10 +16,9 @@ from formantstat.errors import InputError
 from formantstat.evidence.checks import by_class, labelled
 from formantstat.evidence.metrics import bayes_error, prior_of, surprise
 from formantstat.evidence.pav import Hull
-from formantstat.evidence.trials import Pairs, column_values, has_speakers
+from formantstat.evidence.trials import Pairs, column_values
 from formantstat.reporting.style import DIFFERENT, NEUTRAL, PALETTE, SAME, new_figure
 
-KINDS = ("tippett", "det", "ece", "pav", "bayes_error", "zoo")
 _LOG_LR = "log₁₀ likelihood ratio"
 _PRIOR_ODDS = np.linspace(-3, 3, 121)
 _MOST_POINTS = 1500
@@ -140,12 +139,15 @@ def pav_plot(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> Figure:
     return _with_legend(figure)
 
 
-def zoo_plot(trials: pd.DataFrame, column: str = "log10_lr") -> Figure:
+def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
     """Each speaker's mean in same-speaker trials against their mean in different-speaker trials.
 
-    The three speakers with the smallest gap between the two are named.
+    The three speakers with the smallest gap between the two are named. By default it shows the unbounded LRs
+    if the table has them, since the bounds hide how speakers differ.
     """
+    column = column or ("log10_lr_unbounded" if "log10_lr_unbounded" in trials else "log10_lr")
     pairs, values = Pairs.of(trials), column_values(trials, column)
+    values = np.clip(values, *_span(values, [0.0]))
     same, count = pairs.same, len(pairs.names)
 
     def mean_by_speaker(rows: np.ndarray) -> np.ndarray:
@@ -162,19 +164,14 @@ def zoo_plot(trials: pd.DataFrame, column: str = "log10_lr") -> Figure:
     for speaker in shown[np.argsort((own - others)[shown])[:3]]:
         place, name = (own[speaker], others[speaker]), pairs.names[speaker][:20]
         axes.annotate(name, place, (4, 3), textcoords="offset points", fontsize=8, parse_math=False)
-    unit = "log₁₀ LR" if column.startswith("log10_lr") else "score"
-    axes.set(xlabel=f"Mean {unit} against own recordings", ylabel=f"Mean {unit} against other speakers")
+    unit = {"log10_lr": "log₁₀ LR", "log10_lr_unbounded": "unbounded log₁₀ LR"}.get(column, "score")
+    axes.set(xlabel=f"Mean {unit} against own recordings", ylabel=f"Mean {unit}\nagainst other speakers")
     axes.margins(0.1)
     return _with_legend(figure)
 
 
-def kinds_for(trials: pd.DataFrame) -> tuple[str, ...]:
-    """The plots that can be drawn from this table."""
-    return tuple(kind for kind in KINDS if kind != "zoo" or has_speakers(trials))
-
-
 def plot_trials(trials: pd.DataFrame, kind: str, *, bounds: Sequence[float] | None = None) -> Figure:
-    """One of `KINDS`, from a table's `log10_lr`."""
+    """The plot of that name, from a table of trials with their LRs."""
     columns = trials["log10_lr"], trials["same_speaker"]
     plots = {
         "tippett": lambda: tippett_plot(*columns, bounds=bounds),
@@ -185,7 +182,7 @@ def plot_trials(trials: pd.DataFrame, kind: str, *, bounds: Sequence[float] | No
         "zoo": lambda: zoo_plot(trials),
     }
     if kind not in plots:
-        raise InputError(f"There is no plot called {kind!r}. Choose one of: {', '.join(KINDS)}.")
+        raise InputError(f"There is no plot called {kind!r}. Choose one of: {', '.join(plots)}.")
     return plots[kind]()
 
 

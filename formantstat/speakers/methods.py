@@ -9,6 +9,8 @@ METHODS = {
     "becker2008": "becker2008:Becker2008",
     "map": "adaptation:Adapted",
     "mfcc": "mfcc:Mfcc",
+    "two_level": "tokens:TwoLevel",
+    "mvkd": "tokens:Mvkd",
 }
 DEFAULT_METHOD = "map"
 
