@@ -46,7 +46,10 @@ def mclust(
     engine: "mclust", "native", or "auto" for mclust where it works.
     seed: gives the subset that R draws after `set.seed(seed)`.
     """
-    frame, search = _plan(data, G, model_names, prior, control, start, subset, seed)
+    frame, random = as_training_frame(data), RRandom(seed)
+    search = plan_search(
+        frame, G, model_names, random=random, prior=prior, control=control, start=start, subset=subset
+    )
     fit = fit_best(frame, search, resolve_engine(engine))
     if narrow := narrow_components(fit.mixture):
         warnings.warn(describe_narrow(narrow), NarrowComponentWarning, stacklevel=2)
@@ -82,34 +85,17 @@ def fit_best(frame: pd.DataFrame, search: Search, engine: str) -> MclustFit:
     return MclustFit(frame, name, estimate, table, search.prior, search.control, search.subset, engine)
 
 
-def _plan(
+def _criterion_table(
+    criterion: str,
     data: Any,
     G: Sizes,
     model_names: Names,
-    prior: Prior | bool | None = None,
-    control: Control | None = None,
-    start: Any = "SVD",
-    subset: Any = None,
+    engine: str = "auto",
     seed: int = 1,
-) -> tuple[pd.DataFrame, Search]:
-    frame = as_training_frame(data)
-    search = plan_search(
-        frame.to_numpy(),
-        G,
-        model_names,
-        random=RRandom(seed),
-        prior=prior,
-        control=control,
-        start=start,
-        subset=subset,
-    )
-    return frame, search
-
-
-def _criterion_table(
-    criterion: str, data: Any, G: Sizes, model_names: Names, engine: str = "auto", **options: Any
+    **options: Any,
 ) -> CriterionTable:
-    frame, search = _plan(data, G, model_names, **options)
+    frame = as_training_frame(data)
+    search = plan_search(frame, G, model_names, random=RRandom(seed), **options)
     engine = resolve_engine(engine)
     found = load_engine(engine).search(frame.to_numpy(), replace(search, with_icl=criterion == "ICL"))
     values: np.ndarray = found.bic if found.icl is None else found.icl

@@ -102,3 +102,9 @@ def one_of(value: Any, choices: Sequence[str], name: str) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value
+
+
+def probability(value: Any, name: str) -> float:
+    if not isinstance(value, int | float) or not 0 < value < 1:
+        raise InputError(f"{name} must be a number between 0 and 1, not {value!r}.")
+    return float(value)

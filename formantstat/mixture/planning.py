@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from formantstat.errors import InputError
 from formantstat.mixture.data import as_labels
@@ -22,7 +23,7 @@ Names = str | Iterable[str] | None
 
 
 def plan_search(
-    x: np.ndarray,
+    frame: pd.DataFrame,
     G: Sizes,
     model_names: Names,
     *,
@@ -33,11 +34,10 @@ def plan_search(
     subset: Any = None,
 ) -> Search:
     """See `clustering.mclust` for the arguments."""
+    x = frame.to_numpy()
     n, d = x.shape
     prior = as_prior(prior)
-    models = choose_models(model_names, n, d, prior=prior is not None)
-    if prior is not None:
-        prior.check(d, [is_diagonal(model) for model in models])
+    models = checked_models(model_names, x, prior)
     grown = isinstance(start, str)
     rows = _choose_subset(x, SUBSET_ROWS if subset is None and grown else subset, random)
     start_rows = n if rows is None else len(rows)
@@ -61,6 +61,14 @@ def plan_search(
             )
         G = classes
     return Search(_sizes(G, start_rows), models, prior, as_control(control), use, rows, merges)
+
+
+def checked_models(model_names: Names, x: np.ndarray, prior: Prior | None) -> tuple[str, ...]:
+    """The models to fit, once they are known to suit the data and the prior."""
+    models = choose_models(model_names, *x.shape, prior=prior is not None)
+    if prior is not None:
+        prior.check(x.shape[1], [is_diagonal(model) for model in models])
+    return models
 
 
 def _sizes(G: Sizes, rows: int) -> tuple[int, ...]:

@@ -47,6 +47,11 @@ class Estimate:
     loglik: float
     code: Code
 
+    def __repr__(self) -> str:
+        return (
+            f"Estimate(G={self.mixture.G}, d={self.mixture.d}, loglik={self.loglik:.7g}, {self.code.reason})"
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Search:

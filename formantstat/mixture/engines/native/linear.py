@@ -68,14 +68,20 @@ def roots_from_rows(
 
 
 @helper
+def dot(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
+    """Row i of `a` times row j of `b`."""
+    value = 0.0
+    for m in range(a.shape[1]):
+        value += a[i, m] * b[j, m]
+    return value
+
+
+@helper
 def multiply(a: np.ndarray, b: np.ndarray, product: np.ndarray) -> None:
     """product = a b', for square matrices."""
     for i in range(len(a)):
         for j in range(len(a)):
-            value = 0.0
-            for m in range(len(a)):
-                value += a[i, m] * b[j, m]
-            product[i, j] = value
+            product[i, j] = dot(a, i, b, j)
 
 
 @helper
@@ -96,21 +102,18 @@ def decompose(matrix: np.ndarray, axes: np.ndarray, images: np.ndarray, squares:
                     first += images[i, m] ** 2
                     second += images[j, m] ** 2
                     cross += images[i, m] * images[j, m]
-                if abs(cross) > 1e-15 * math.sqrt(first) * math.sqrt(second):
-                    ratio = (second - first) / (2 * cross)
-                    tangent = math.copysign(1.0, ratio) / (abs(ratio) + math.sqrt(1 + ratio * ratio))
+                lengths = math.sqrt(first) * math.sqrt(second)
+                if abs(cross) > 1e-15 * lengths and lengths > 1e-20 * (first + second):
+                    gap = (second - first) / 2
+                    tangent = cross / (gap + math.copysign(math.sqrt(gap * gap + cross * cross), gap))
                     cosine = 1 / math.sqrt(1 + tangent * tangent)
                     _rotate(images, axes, i, j, cosine, cosine * tangent)
                     # Convergence is quadratic: after rotations this small, nothing is left for another sweep.
-                    settled &= abs(tangent) < 1e-8 and abs(cross) < 1e-8 * math.sqrt(first) * math.sqrt(
-                        second
-                    )
+                    settled &= abs(tangent) < 1e-8 and abs(cross) < 1e-8 * lengths
         if settled:
             break
     for i in range(d):
-        squares[i] = 0.0
-        for m in range(d):
-            squares[i] += images[i, m] ** 2
+        squares[i] = dot(images, i, images, i)
         for j in range(i, 0, -1):
             if squares[j] > squares[j - 1]:
                 squares[j], squares[j - 1] = squares[j - 1], squares[j]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from formantstat.mixture.engines.native.linear import decompose, multiply
+from formantstat.mixture.engines.native.linear import decompose, dot, multiply
 from formantstat.mixture.engines.protocol import Code
 from formantstat.mixture.lanes import helper, kernel
 
@@ -81,10 +81,7 @@ def common_axes(
         objective = 0.0
         for k in range(components):
             for i in range(d):
-                value = 0.0
-                for j in range(d):
-                    value += turned[k, i, j] * common[i, j]
-                spread[k, i] = shape[k, i] = value
+                spread[k, i] = shape[k, i] = dot(turned[k], i, common, i)
             objective += d * to_unit_determinant(shape[k])
         if not abs(objective - previous) / (1 + abs(objective)) > tol:
             code = _DONE
@@ -107,13 +104,25 @@ def _turn(axes: np.ndarray, scatter: np.ndarray, turned: np.ndarray) -> None:
 def _nearest_orthogonal(
     matrix: np.ndarray, right: np.ndarray, images: np.ndarray, squares: np.ndarray, nearest: np.ndarray
 ) -> None:
-    """The polar factor U V' of a matrix. Where the matrix is singular it is not unique, and `nearest` stays."""
+    """Replace `nearest` by the matrix's polar factor U V'. Where that is not unique, stay near the old one."""
+    d = len(matrix)
     decompose(matrix, right, images, squares)
-    if not squares[-1] > 1e-28 * squares[0]:
-        return
+    for m in range(d):
+        length = squares[m]
+        # This is common: it happens whenever all the components are narrowest along the same axis.
+        if not length > 1e-26 * squares[0]:
+            for i in range(d):
+                images[m, i] = dot(nearest, i, right, m)
+            for other in range(m):
+                overlap = dot(images, m, images, other)
+                for i in range(d):
+                    images[m, i] -= overlap * images[other, i]
+            length = dot(images, m, images, m)
+        scale = 1 / math.sqrt(length)
+        for i in range(d):
+            images[m, i] *= scale
     nearest.fill(0.0)
-    for m in range(len(matrix)):
-        scale = 1 / math.sqrt(squares[m])
-        for i in range(len(matrix)):
-            for j in range(len(matrix)):
-                nearest[i, j] += scale * images[m, i] * right[m, j]
+    for m in range(d):
+        for i in range(d):
+            for j in range(d):
+                nearest[i, j] += images[m, i] * right[m, j]
