@@ -46,9 +46,8 @@ def leave_out_row(speakers, repeats):
     one = seconds(lambda: fit_logistic(scores, same, speakers), 3 if speakers <= 500 else 1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
     groups = results[0].metrics["calibration"]["groups"]
-    print(
-        f"| {speakers:,} | {len(trials):,} | {groups} | {one:.3f} | {whole:.2f} | {whole / one:.0f} | {peak:.2f} |"
-    )
+    times = f"{one:.3f} | {whole:.2f} | {whole / one:.0f}"
+    print(f"| {speakers:,} | {len(trials):,} | {groups} | {times} | {peak:.2f} |")
 
 
 def metric_rows(same_share):

@@ -33,6 +33,16 @@ def standardise(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return design, centre, spread
 
 
+def _independent_columns(design: np.ndarray) -> np.ndarray:
+    """Which columns add something to those before them. A constant score or a rescaled copy does not."""
+    products = design.T @ design
+    used = np.zeros(len(products), dtype=bool)
+    for column, row in enumerate(products):
+        explained = row[used] @ np.linalg.solve(products[np.ix_(used, used)], row[used])
+        used[column] = row[column] - explained > 1e-9 * row[column]
+    return used
+
+
 def fit_logistic(scores: np.ndarray, same: np.ndarray, speakers: int) -> np.ndarray:
     """The offset and then each system's weight, giving natural-log LRs from `scores` (trials, systems).
 
@@ -44,15 +54,18 @@ def fit_logistic(scores: np.ndarray, same: np.ndarray, speakers: int) -> np.ndar
     design, centre, spread = standardise(scores)
     doubt = _doubt(speakers)
     targets = np.where(same, 1 - doubt, doubt)
-    weights = np.where(same, 0.5 / same.sum(), 0.5 / (~same).sum())
-    used = design.any(axis=0)
+    weights = np.where(same, 0.5 / same.mean(), 0.5 / (~same).mean())
+    used = _independent_columns(design)
     while used[1:].any():
         model = GLM(targets, design[:, used], Binomial(), var_weights=weights, hasconst=True)
         with warnings.catch_warnings():
             # It warns of separation whenever the fit is exact, though these labels cannot separate.
             warnings.simplefilter("ignore")
-            fit = model.fit(np.zeros(used.sum()), tol=1e-9, rtol=1e-9, tol_criterion="params")
-        if not fit.converged:
+            # Its default, reweighted least squares, holds on to a copy of the data for each iteration.
+            fit = model.fit(
+                np.zeros(used.sum()), method="newton", tol=1e-6, max_start_irls=0, optim_hessian="eim"
+            )
+        if not fit.mle_retvals["converged"]:
             raise FitError("The calibration did not converge. Look for extreme scores and correct them.")
         fitted = np.zeros(len(used))
         fitted[used] = fit.params
@@ -71,13 +84,14 @@ class FoldFitter:
 
     def __init__(self, scores: np.ndarray, same_count: int, whole_fit: np.ndarray) -> None:
         self.design, centre, spread = standardise(scores)
+        self._usable = _independent_columns(self.design)
         self._same = np.arange(len(scores)) < same_count
         self._classes = slice(same_count), slice(same_count, None)
         self._start = np.append(whole_fit[0] + whole_fit[1:] @ centre, whole_fit[1:] * spread)
 
     def fit(self, keep: np.ndarray, speakers: np.ndarray) -> np.ndarray:
         """Coefficients (folds, 1 + systems) from the trials that each fold keeps, `keep` (folds, trials)."""
-        used = np.tile(self.design.any(axis=0), (len(keep), 1))
+        used = np.tile(self._usable, (len(keep), 1))
         fitted = np.zeros(used.shape)
         pending = np.arange(len(keep))
         while len(pending):

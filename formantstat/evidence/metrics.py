@@ -17,14 +17,25 @@ def surprise(log10_odds: np.ndarray) -> np.ndarray:
     return np.maximum(np.log2(1 + np.exp(np.clip(exponent, -70, 70))), exponent / LN2)
 
 
+def _total_surprise(log10_odds: np.ndarray) -> float:
+    """The sum of `surprise`, with one logarithm for each eight terms. It overwrites its argument."""
+    if log10_odds.max(initial=0) > 30:
+        return surprise(log10_odds).sum()
+    terms = np.exp(np.multiply(log10_odds, LN10, out=log10_odds), out=log10_odds)
+    terms += 1
+    spare = len(terms) % 8
+    return np.log2(terms[spare:].reshape(8, -1).prod(axis=0)).sum() + np.log2(terms[:spare]).sum()
+
+
 def cllr(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> float:
     """The log-likelihood-ratio cost (Brümmer & du Preez 2006). 0 is perfect; always saying 1 costs 1."""
     values, same = labelled(log10_lrs, same_speaker)
     same_cost = different_cost = 0.0
     for start in range(0, len(values), _CACHE_SIZED):
-        part, is_same = values[start : start + _CACHE_SIZED], same[start : start + _CACHE_SIZED]
-        same_cost += surprise(-part.compress(is_same)).sum()
-        different_cost += surprise(part.compress(~is_same)).sum()
+        part, own = values[start : start + _CACHE_SIZED].copy(), same[start : start + _CACHE_SIZED].nonzero()
+        same_cost += _total_surprise(-part[own])
+        part[own] = -20  # costs exactly nothing, and is quicker than taking them out
+        different_cost += _total_surprise(part)
     count = np.count_nonzero(same)
     return float(same_cost / count + different_cost / (len(same) - count)) / 2
 

@@ -18,6 +18,7 @@ from formantstat.speakers.shares import shares_of_score
 from formantstat.speakers.two_level import TwoLevelModel
 
 _MOST_FUSION_SPEAKERS = 200
+_GREATEST_WEIGHT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,7 @@ class TwoLevel:
         return scores
 
     def _fusion_weights(self, tokens: pd.DataFrame, values: np.ndarray) -> np.ndarray:
-        """Weights with a mean of 1, from comparing two halves of each background speaker's tokens."""
+        """Weights around 1, from comparing two halves of each background speaker's tokens."""
         halves = []
         for _, own in tokens[tokens["speaker"] < _MOST_FUSION_SPEAKERS].groupby("speaker"):
             sessions = pd.factorize(own["session"])[0]
@@ -153,11 +154,14 @@ class TwoLevel:
             return self.weights
         first, second = np.swapaxes(halves, 0, 1)
         scores = [self._vowel_scores(vowel, first, second).ravel() for vowel in range(len(self.models))]
-        learned = fit_logistic(np.column_stack(scores), np.eye(len(halves), dtype=bool).ravel(), len(halves))[
-            1:
-        ]
+        # A vowel on which speakers do not differ scores 0, but for rounding error that must not be fitted.
+        matrix = np.column_stack(scores).round(9)
+        learned = fit_logistic(matrix, np.eye(len(halves), dtype=bool).ravel(), len(halves))[1:]
+        if not learned.any():
+            return self.weights
         # Weights from a few dozen speakers are noisy and do worse than equal ones, so meet halfway.
-        return (1 + learned / learned.mean()) / 2 if learned.any() else self.weights
+        relative = learned / np.average(learned, weights=matrix.std(axis=0))
+        return (1 + np.minimum(relative, _GREATEST_WEIGHT)) / 2
 
 
 class Mvkd(TwoLevel):

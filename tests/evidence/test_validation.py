@@ -138,7 +138,8 @@ def test_backwards_scores_are_not_evidence(simulate):
 
 def test_fusing_a_system_with_itself_adds_nothing(simulate):
     trials = simulate(7)
-    twice = lrs_of(trials.assign(again=2 * trials["score"]), columns=["score", "again"])
+    with pytest.warns(FormantstatWarning, match="'again'"):
+        twice = lrs_of(trials.assign(again=2 * trials["score"]), columns=["score", "again"])
     assert twice == pytest.approx(lrs_of(trials), abs=1e-6)
 
 
