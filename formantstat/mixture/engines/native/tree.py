@@ -3,6 +3,11 @@
 Live clusters sit in slots. Each slot keeps a floor: a lower bound on the cost of merging it with any earlier
 slot. Leaving out the determinant gives a bound that is cheap, vectorised and nearly exact, so exact costs are
 needed only for the slot whose floor is lowest. Memory is linear in the rows.
+
+mclust's determinants are not quite those of the published criterion. Its merge costs show that once a cluster
+has been set aside, every row of the Cholesky factor of its scatter matrix is read as the tail of the first row.
+Only the newer cluster of a pair contributes its scatter as it was formed. Copying this is what makes the trees
+equal: with exact determinants they part ways on about one two-column data set in six.
 """
 
 import math
@@ -17,7 +22,7 @@ TREE_MODELS = ("EII", "VII", "VVV")
 _EII, _VII, _VVV = range(3)
 # Rows of the table of clusters, which has a column for each slot. The mean takes the last d rows.
 # They are numpy's integers because numba compiles a function anew for each Python literal it is given.
-_FLOOR, _BOUND, _SIZE, _TRACE, _TERM, _MEAN = np.arange(6)
+_FLOOR, _BOUND, _SIZE, _BORN, _TRACE, _TERM, _MEAN = np.arange(7)
 # Relative room for rounding, so that a bound never exceeds the cost that it bounds.
 _SLACK = 1e-12
 
@@ -33,7 +38,8 @@ def agglomerate(x: np.ndarray, model: str) -> np.ndarray:
     table[_MEAN:, :n] = x.T
     width = d if model == "VVV" else 0
     merges = np.empty((n - 1, 2), dtype=np.int64)
-    scatter, work = np.zeros((n, width, width)), np.empty((width, width))
+    # Each slot's scatter matrix as it was formed, and below it the first row of its Cholesky factor.
+    scatter, work = np.zeros((n, width + 1, width)), np.empty((width, width))
     _merge_all(table, scatter, work, np.arange(n), ridge, TREE_MODELS.index(model), merges)
     return merges
 
@@ -86,15 +92,50 @@ def _last_at_most(table: np.ndarray, row: int, stop: int, limit: float) -> int:
 
 
 @helper
-def _pool_scatter(table: np.ndarray, scatter: np.ndarray, i: int, j: int, pooled: np.ndarray) -> None:
-    """Fill the lower triangle of the union's scatter matrix."""
+def _set_aside(table: np.ndarray, scatter: np.ndarray, slot: int, a: int, b: int) -> float:
+    """Entry (a, b), with b <= a, of a cluster's scatter matrix as mclust reads it back."""
+    return scatter[slot, -1, a] * scatter[slot, -1, b] * min(b + 1.0, table[_SIZE, slot] - 1)
+
+
+@helper
+def _pool_scatter(
+    table: np.ndarray, scatter: np.ndarray, i: int, j: int, latest: float, pooled: np.ndarray
+) -> int:
+    """Fill the lower triangle of the union's scatter matrix, and return the newer of the two slots.
+
+    That one counts as set aside too if it was born before step `latest`.
+    """
+    newer, older = (j, i) if table[_BORN, j] > table[_BORN, i] else (i, j)
     weight = table[_SIZE, i] * table[_SIZE, j] / (table[_SIZE, i] + table[_SIZE, j])
     for a in range(len(pooled)):
         gap = weight * (table[_MEAN + a, i] - table[_MEAN + a, j])
         for b in range(a + 1):
-            pooled[a, b] = (
-                scatter[i, a, b] + scatter[j, a, b] + gap * (table[_MEAN + b, i] - table[_MEAN + b, j])
-            )
+            own = _set_aside(table, scatter, newer, a, b) if table[_BORN, newer] < latest else scatter[newer, a, b]
+            between = gap * (table[_MEAN + b, i] - table[_MEAN + b, j])
+            pooled[a, b] = own + _set_aside(table, scatter, older, a, b) + between
+    return newer
+
+
+@helper
+def _join(
+    table: np.ndarray, scatter: np.ndarray, work: np.ndarray, i: int, j: int, step: int, ridge: float, model: int
+) -> None:
+    """Put the union of slots i and j in slot i."""
+    _, table[_TRACE, i], table[_TERM, i] = _union(table, scatter, work, i, j, ridge, model)
+    newer = _pool_scatter(table, scatter, i, j, step - 1.0, work)
+    for a in range(len(work)):
+        for b in range(a + 1):
+            scatter[i, a, b] = work[a, b]
+        if work[0, 0] > 0:
+            scatter[i, -1, a] = work[a, 0] / math.sqrt(work[0, 0])
+        elif table[_SIZE, newer] > 1:  # With no spread in the first column, the first row stays as it began.
+            scatter[i, -1, a] = scatter[newer, -1, a]
+        else:
+            scatter[i, -1, a] = math.sqrt(0.5) * (table[_MEAN + a, i] - table[_MEAN + a, j])
+    table[_BORN, i] = step
+    table[_SIZE, i] += table[_SIZE, j]
+    for row in range(_MEAN, len(table)):
+        table[row, i] += (table[row, j] - table[row, i]) * table[_SIZE, j] / table[_SIZE, i]
 
 
 @helper
@@ -114,7 +155,7 @@ def _union(
         return between, trace, 0.0
     determinant = 0.0
     if model == _VVV and size > d:
-        _pool_scatter(table, scatter, i, j, work)
+        _pool_scatter(table, scatter, i, j, 0.0, work)
         determinant = 1.0
         for a in range(d):
             if work[a, a] <= 0:
@@ -189,15 +230,10 @@ def _merge_all(
 
         # The union takes slot i, and the last cluster moves to slot j.
         last = live - 1
-        _, table[_TRACE, i], table[_TERM, i] = _union(table, scatter, work, i, j, ridge, model)
-        _pool_scatter(table, scatter, i, j, work)
-        for a in range(len(work)):
-            for b in range(a + 1):
-                scatter[i, a, b] = work[a, b]
+        _join(table, scatter, work, i, j, n - last, ridge, model)
+        for a in range(len(work) + 1):
+            for b in range(len(work)):
                 scatter[j, a, b] = scatter[last, a, b]
-        table[_SIZE, i] += table[_SIZE, j]
-        for row in range(_MEAN, len(table)):
-            table[row, i] += (table[row, j] - table[row, i]) * table[_SIZE, j] / table[_SIZE, i]
         for row in range(_SIZE, len(table)):
             table[row, j] = table[row, last]
         first_row[i], first_row[j] = merges[n - live, 0], first_row[last]
