@@ -34,7 +34,7 @@ def leave_groups_out(
     come from that calibration's LRs for those trials. `group_sizes` counts each group's speakers, and
     `whole_fit`, the logistic fit to all the trials, is only a starting point.
     """
-    count, split = len(group_sizes), np.count_nonzero(same)
+    count, split = len(group_sizes), int(same.sum())
     order = np.argsort(~same, kind="stable")
     low, high = np.minimum(*groups)[order], np.maximum(*groups)[order]
     fitter = FoldFitter(scores[order], split, whole_fit)
@@ -63,7 +63,8 @@ def leave_groups_out(
         fold = np.searchsorted(batch_folds, fold_of_trial[held_out])
         unbounded[order[held_out]] = lrs[fold, held_out]
         bounded[order[held_out]] = np.clip(lrs[fold, held_out], *bounds[fold].T)
-    return unbounded, bounded
+    # LRs that differ only by rounding error must tie, or the order of the rows would move Cllr_min and EER.
+    return unbounded.round(11), bounded.round(11)
 
 
 def _check_folds(keep_same: np.ndarray, keep_different: np.ndarray) -> None:

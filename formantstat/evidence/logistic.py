@@ -39,7 +39,7 @@ def _independent_columns(design: np.ndarray) -> np.ndarray:
     used = np.zeros(len(products), dtype=bool)
     for column, row in enumerate(products):
         explained = row[used] @ np.linalg.solve(products[np.ix_(used, used)], row[used])
-        used[column] = row[column] - explained > 1e-9 * row[column]
+        used[column] = row[column] - explained > 1e-7 * row[column]
     return used
 
 

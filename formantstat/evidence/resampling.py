@@ -26,8 +26,9 @@ def bootstrap(
     replicates = replicates_for(len(values)) if replicates is None else replicates
     if replicates < 1:
         raise InputError(f"replicates must be at least 1, not {replicates}.")
-    pairs = Pairs.of(trials).renumbered(values)
-    return resample_speakers(values, pairs, are_lrs=column in LR_COLUMNS, replicates=replicates, seed=seed)
+    return resample_speakers(
+        values, Pairs.of(trials), are_lrs=column in LR_COLUMNS, replicates=replicates, seed=seed
+    )
 
 
 def resample_speakers(
@@ -39,6 +40,7 @@ def resample_speakers(
     """
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
+    pairs = pairs.renumbered(values)
     same, count = pairs.same, len(pairs.names)
     values = np.clip(values, -_ENDLESS, _ENDLESS)
     marks = np.unique(values[same])

@@ -62,7 +62,7 @@ def evaluate(trials: pd.DataFrame, *, seed: int = 1) -> Evaluation:
     require_columns(trials, ["log10_lr"], "to measure likelihood ratios")
     columns = ("score",) if "score" in trials.columns else ()
     if has_speakers(trials):
-        pairs = Pairs.of(trials).renumbered(column_values(trials, "log10_lr"))
+        pairs = Pairs.of(trials)
         same = pairs.same
     else:
         require_columns(trials, ["same_speaker"], "to tell which LRs are right")

@@ -60,7 +60,7 @@ def det_plot(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Figure:
     """Misses against false alarms, for each name's (scores or log10 LRs, same_speaker), with its EER."""
     figure, axes = new_figure(5.5, 4.2 + 0.2 * len(curves))
     least, lines = 0.001, []
-    for name, (values, same_speaker) in curves.items():
+    for index, (name, (values, same_speaker)) in enumerate(curves.items()):
         hull = Hull.of(values, same_speaker)
         # The hull's edges are straight in rates, so they curve on these axes.
         corners = np.arange(len(hull.same) + 1)
@@ -68,7 +68,6 @@ def det_plot(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Figure:
         misses, false_alarms = (
             _probit(np.clip(np.interp(along, corners, rates), 1e-9, 1 - 1e-9)) for rates in hull.error_rates
         )
-        index = len(lines)
         style = ("-", "--", "-.", ":")[index // len(PALETTE) % 4]
         (line,) = axes.plot(false_alarms, misses, linestyle=style)
         lines.append((line, f"{name} (EER {hull.eer:.1%})"))
@@ -151,10 +150,9 @@ def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
     same, count = pairs.same, len(pairs.names)
 
     def mean_by_speaker(rows: np.ndarray) -> np.ndarray:
-        sides = pairs.known[rows], pairs.questioned[rows]
+        sides = np.concatenate([pairs.known[rows], pairs.questioned[rows]])
         with np.errstate(invalid="ignore"):
-            totals = sum(np.bincount(side, values[rows], count) for side in sides)
-            return totals / sum(np.bincount(side, minlength=count) for side in sides)
+            return np.bincount(sides, np.tile(values[rows], 2), count) / np.bincount(sides, minlength=count)
 
     own, others = mean_by_speaker(same), mean_by_speaker(~same)
     shown = np.flatnonzero(np.isfinite(own - others))

@@ -151,12 +151,13 @@ def test_the_metrics_are_those_of_the_reported_lrs(simulate):
         expected = scoreslabels_2_eer_cllr_mincllr(trials[column].to_numpy() * np.log(10), same)
         assert (figures["eer"], figures["cllr"], figures["cllr_min"]) == pytest.approx(expected, abs=1e-7)
     assert result.calibration.bounds == fs.elub(trials["log10_lr_unbounded"], same)
-    assert fs.evaluate(trials).metrics["cllr"] == metrics["cllr"]
+    assert fs.evaluate(trials).metrics.items() <= metrics.items()
 
 
 def test_a_resample_equals_repeating_the_drawn_speakers_trials(simulate):
     trials = simulate(10, recordings=3, separation=1.5).round(1)
-    values, pairs = trials["score"].to_numpy(), Pairs.of(trials)
+    values = trials["score"].to_numpy()
+    pairs = Pairs.of(trials).renumbered(values)
     drawn = np.random.default_rng(4).multinomial(10, np.full(10, 0.1))
     copies = drawn[pairs.known] * np.where(pairs.same, 1, drawn[pairs.questioned])
     repeated = np.repeat(values, copies), np.repeat(pairs.same, copies)
