@@ -14,18 +14,15 @@ from formantstat.acoustics.gathering import Input, gather
 from formantstat.acoustics.matching import match_channels
 from formantstat.acoustics.measuring import assess_sources
 from formantstat.acoustics.quality import Quality
-from formantstat.acoustics.recording import Selection, open_recording
-from formantstat.acoustics.spool import spooled
+from formantstat.acoustics.recording import Selection, open_recording, write_unclipped
 from formantstat.errors import InputError
-from formantstat.io.audio import BLOCK, write_wav
 from formantstat.io.manifest import Entry
 from formantstat.io.output import refuse_overwrite, write_csv
 from formantstat.io.source import Source
 from formantstat.io.tables import Where
 from formantstat.parallel import map_jobs
 
-_HIGHEST_RATE = 16_000
-_PEAK = 0.9
+_TELEPHONE_RATE, _HIGHEST_RATE = 8_000, 16_000
 
 
 @dataclass(frozen=True)
@@ -79,6 +76,8 @@ def degrade(
         noise_seed = int(np.random.SeedSequence([seed, number]).generate_state(1)[0])
         channel = replace(matched or Channel(), **stated, seed=noise_seed)
         rate = min(_HIGHEST_RATE, *(each.rate for each in (quality, *target)))
+        if target and target[0].high_hz < _TELEPHONE_RATE / 2:
+            rate = _TELEPHONE_RATE
         # A TextGrid's times hold only for the whole recording, so then the new manifest does the choosing.
         source = Source(entry.source.path, entry.source.channel) if entry.source.textgrid else entry.source
         copies.append(_Copy(source.absolute(), channel, rate, path))
@@ -101,12 +100,8 @@ def _qualities(sources: list[Source]) -> list[Quality]:
 
 
 def _write_copy(copy: _Copy) -> None:
-    with (
-        open_recording(copy.source, Selection.of(copy.source), copy.rate) as recording,
-        spooled(through_channel(recording.blocks(), copy.rate, copy.channel)) as signal,
-    ):
-        gain = _PEAK / max(signal.peak, _PEAK)
-        write_wav(copy.path, (gain * signal.read(*piece) for piece in signal.pieces(BLOCK)), copy.rate)
+    with open_recording(copy.source, Selection.of(copy.source), copy.rate) as recording:
+        write_unclipped(copy.path, through_channel(recording.blocks(), copy.rate, copy.channel), copy.rate)
 
 
 def _manifest_row(entry: Entry, copy: _Copy, condition: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from formantstat.acoustics.gathering import Gathered, labelled_frames
 from formantstat.acoustics.measurement import Measurement
 from formantstat.acoustics.measuring import summarise, track, warn_of_notes
 from formantstat.acoustics.praat_files import write_formant, write_textgrid
-from formantstat.acoustics.recording import HAND_TIER, Selection, open_recording
+from formantstat.acoustics.recording import HAND_TIER, Selection, open_recording, write_unclipped
 from formantstat.acoustics.settings import Settings
 from formantstat.acoustics.tabled import COMPANION_SUFFIX
 from formantstat.errors import InputError
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLOT_SECONDS, MAX_PLOT_SECONDS = 16.0, 60.0
+_LISTENING_RATE = 16_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class Inspection:
         plot_from: float | None = None,
         overwrite: bool = False,
     ) -> list[Path]:
-        """Write the spectrogram, and the kept frames as a Formant file, a TextGrid and a table.
+        """Write the spectrogram, the sound as WAV, and the kept frames as a Formant file, a TextGrid and a table.
 
         Correct the TextGrid in Praat and give it with the audio, or correct the Formant file and give it in
         place of the audio, with the table still beside it.
@@ -89,10 +90,11 @@ class Inspection:
         source, frames = self.measurement.source, self.measurement.frames
         paths = _export_paths(Path(folder), name or _export_name(source))
         refuse_overwrite(paths, source.files, overwrite)
-        picture, grid, table, formant = paths
+        picture, sound, grid, table, formant = paths
         with write_whole(picture) as draft:
             self.plot(plot_from).savefig(draft, dpi=130)
         end = float(self.tracks["time"].iloc[-1]) + self.settings.window_length
+        _write_sound(source, end, sound)
         write_textgrid(grid, HAND_TIER, self.kept_spans(), "vowel", end)
         write_csv(
             labelled_frames([(Entry(source.path.name, 1, "", None, None, source), self.measurement)]), table
@@ -144,9 +146,19 @@ def _export_one(folder: Path, settings: Settings, plot_from: float | None, job: 
     inspect(source, preset=settings).export(folder, name=name, plot_from=plot_from, overwrite=True)
 
 
+def _write_sound(source: Source, end: float, path: Path) -> None:
+    """Praat cannot open most formats, and decodes MP3 to other times, so it gets the sound as we decoded it."""
+    with open_audio(source.path, source.channel or 1) as audio:
+        rate = min(audio.rate, _LISTENING_RATE)
+        write_unclipped(path, resample(audio.blocks(np.array([[0, end]])), audio.rate, rate), rate)
+
+
 def _export_name(source: Source) -> str:
     return source.path.stem + (f"-channel{source.channel}" if source.channel else "")
 
 
 def _export_paths(folder: Path, name: str) -> list[Path]:
-    return [folder / (name + suffix) for suffix in (".png", ".TextGrid", COMPANION_SUFFIX, ".Formant")]
+    return [
+        folder / (name + suffix)
+        for suffix in (".png", ".sound.wav", ".TextGrid", COMPANION_SUFFIX, ".Formant")
+    ]

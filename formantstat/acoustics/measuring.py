@@ -98,7 +98,8 @@ def track(
     blocks = recording.blocks() if channel is None else degrade(recording.blocks(), recording.rate, channel)
     tracks = analyse(blocks, settings, all_frames=all_frames or selection.by_hand).tracks
     tracks = tracks.assign(time=selection.file_times(tracks["time"].to_numpy()))
-    tracks = tracks[within(tracks["time"].to_numpy(), selection.chosen)]
+    if not (chosen := within(tracks["time"].to_numpy(), selection.chosen)).all():
+        tracks = tracks[chosen]
     if selection.by_hand:
         whole = tracks.drop(columns="dropped").notna().all(axis=1)
         tracks = tracks.assign(dropped=tracks["dropped"].astype(object).mask(whole, ""))
@@ -109,7 +110,7 @@ def summarise(
     tracks: pd.DataFrame, recording: Recording, source: Source, sha256: str, settings: Settings
 ) -> Measurement:
     """The kept frames among `tracks`, with their record."""
-    frames = tracks[tracks["dropped"] == ""].drop(columns="dropped").reset_index(drop=True)
+    frames = tracks.drop(columns="dropped")[tracks["dropped"] == ""].reset_index(drop=True)
     dropped = {
         str(reason): int(count) for reason, count in tracks["dropped"].value_counts().items() if reason
     }

@@ -1,6 +1,7 @@
 """Read Praat's TextGrid, Formant and Table files with Praat's own reader, and write the first two."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from formantstat.errors import InputError
+from formantstat.io.audio import open_audio
 from formantstat.io.delimited import parse_text
 from formantstat.io.files import file_kind, open_input, refuse_larger
 from formantstat.io.formant_tables import is_formant_header
 from formantstat.io.output import write_whole
 from formantstat.io.tables import MAX_TABLE_BYTES
 from formantstat.io.textgrid import Tier
+
+_ALIGNED_SECONDS = 20
 
 
 def read_textgrid(path: Path) -> list[Tier]:
@@ -48,6 +52,34 @@ def read_praat_table(path: Path) -> pd.DataFrame:
         return parse_text(call(content, "List", False), path, is_formant_header)
     except PraatError as error:
         raise _damaged(path, error) from None
+
+
+def praat_delay(path: Path, tier: Tier) -> float:
+    """How many seconds later than ours the times are in a tier that was made on Praat's decoding of an MP3.
+
+    Praat keeps the encoder's delay, which other decoders remove. A tier as long as Praat's sound was made on it.
+    """
+    if file_kind(path) != "audio" or not tier.intervals:
+        return 0.0
+    with open_audio(path, 1) as audio:
+        if audio.codec != "mp3":
+            return 0.0
+        ours = np.concatenate([np.zeros(0), *audio.blocks(np.array([[0, _ALIGNED_SECONDS]]))])
+    from parselmouth import PraatError, PraatWarning
+    from parselmouth.praat import call
+
+    try:
+        with warnings.catch_warnings(action="ignore", category=PraatWarning):  # It warns of this very delay.
+            sound = call("Open long sound file", str(path.absolute()))
+        length = call(sound, "Get end time")
+        if abs(length - tier.intervals[-1][1]) > 0.002:
+            return 0.0
+        theirs = call(sound, "Extract part", 0, min(length, _ALIGNED_SECONDS), True).values[0]
+    except PraatError:
+        return 0.0
+    size = len(ours) + len(theirs)
+    likeness = np.fft.irfft(np.fft.rfft(theirs, size) * np.fft.rfft(ours, size).conj(), size)
+    return int(likeness[: audio.rate // 2].argmax()) / audio.rate
 
 
 def _read(path: Path, classes: tuple[str, ...], what: str) -> Any:

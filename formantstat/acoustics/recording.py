@@ -1,9 +1,10 @@
 """Decode the chosen part of a recording once, and hold it ready for any number of analyses."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from formantstat.acoustics.fingerprint import Fingerprinter
 from formantstat.acoustics.quality import Quality, QualityMeter
 from formantstat.acoustics.spool import Spool, spooled
 from formantstat.errors import InputError
-from formantstat.io.audio import BLOCK, Audio, open_audio, refuse_too_long, resample
+from formantstat.io.audio import BLOCK, Audio, open_audio, refuse_too_long, resample, write_wav
 from formantstat.io.source import Source
 from formantstat.io.textgrid import choose_tier, chosen_spans, merge_spans
 
@@ -22,6 +23,7 @@ MIN_SECONDS = 0.25
 
 # Enough sound round a chosen interval for the analysis windows of its first and last frames.
 _CONTEXT_SECONDS = 0.03
+_PEAK = 0.9
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ class Selection:
         whole = chosen_spans(source, None)
         if source.textgrid is None:
             return cls(whole, whole, False)
-        from formantstat.acoustics.praat_files import read_textgrid
+        from formantstat.acoustics.praat_files import praat_delay, read_textgrid
 
         tier = choose_tier(read_textgrid(source.textgrid), source)
-        chosen = chosen_spans(source, tier)
+        chosen = chosen_spans(source, tier, praat_delay(source.path, tier))
         if tier.name == HAND_TIER:
             return cls(chosen, whole, True)
         # Cutting on the 10 ms grid keeps the frames evenly spaced in the file's own time.
@@ -86,6 +88,13 @@ def assess(source: Source, selection: Selection) -> Quality:
         survey = _Survey(audio, selection)
         deque(survey.blocks(), maxlen=0)
         return survey.findings()[1]
+
+
+def write_unclipped(path: Path, blocks: Iterable[np.ndarray], rate: int) -> None:
+    """Write a WAV file, turned down if its peaks would not fit."""
+    with spooled(blocks) as signal:
+        gain = _PEAK / max(signal.peak, _PEAK)
+        write_wav(path, (gain * signal.read(*piece) for piece in signal.pieces(BLOCK)), rate)
 
 
 class _Survey:

@@ -21,7 +21,7 @@ Row = tuple[int, list[str]]
 _HEADER_SEARCH_ROWS = 50
 _HEAD_SIZE = 200_000
 _BULK_BYTES = 1_000_000
-_UNITS = {"", "s", "sec", "seconds", "hz"}
+_UNITS = {"", "-", "s", "sec", "seconds", "hz"}
 _DELIMITERS = ("\t", ",", ";", "|", " ")
 
 
@@ -81,7 +81,9 @@ def _read_in_bulk(path: Path, beginning: str, is_header: HeaderTest | None) -> p
             content = arrow_csv.read_csv(
                 file,
                 arrow_csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
-                arrow_csv.ParseOptions(delimiter, newlines_in_values=True, ignore_empty_lines=False),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
                 arrow_csv.ConvertOptions(
                     column_types={f"f{at}": pa.string() for at in range(len(rows[0][1]))}
                 ),

@@ -88,7 +88,7 @@ def _from_spreadsheet(path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
         book = CalamineWorkbook.from_filelike(file)
     sheets = {}
     for name in book.sheet_names:
-        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        cells = _sheet_cells(book, name)
         texts = ([as_text(cell) for cell in row] for row in cells)
         if rows := [(number, row) for number, row in enumerate(texts, 1) if any(row)]:
             sheets[name] = rows
@@ -98,6 +98,22 @@ def _from_spreadsheet(path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
             f"{path} has a table on each of the sheets {listing(fitting or sheets)}. Save one as its own file."
         )
     return from_rows(sheets[fitting[0]] if fitting else next(iter(sheets.values()), []), is_header, path)
+
+
+def _sheet_cells(book: Any, name: str) -> list[list[Any]]:
+    """A cell merged down several rows, such as one session for three files, is given to each of them."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    cells = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in merged:
+        for row in cells[top + 1 : bottom + 1]:
+            row[column : column + 1] = cells[top][column : column + 1]
+    return cells
 
 
 def _from_parquet(path: Path) -> pd.DataFrame:

@@ -39,8 +39,11 @@ def choose_tier(tiers: Sequence[Tier], source: Source) -> Tier:
     return named[0]
 
 
-def chosen_spans(source: Source, tier: Tier | None) -> np.ndarray:
-    """The times that `source` chooses, shape (n, 2), sorted and apart. The last may end at infinity."""
+def chosen_spans(source: Source, tier: Tier | None, delay: float = 0.0) -> np.ndarray:
+    """The times that `source` chooses, shape (n, 2), sorted and apart. The last may end at infinity.
+
+    `delay` is how much later the tier's times are than the sound's.
+    """
     start, end = source.start or 0.0, source.end or np.inf
     if tier is None:
         return np.array([[start, end]])
@@ -53,7 +56,7 @@ def chosen_spans(source: Source, tier: Tier | None) -> np.ndarray:
             f"No interval in tier {tier.name!r} of {source.textgrid} has "
             f"{'the label ' + listing(source.labels) if source.labels else 'a label'}. Its labels are: {present}."
         )
-    merged = merge_spans(np.clip(spans, start, end))
+    merged = merge_spans(np.clip(np.array(spans) - delay, start, end))
     if not len(merged):
         raise InputError(
             f"No chosen interval of {source.textgrid} lies between start and end. Check the times."
