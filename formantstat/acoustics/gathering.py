@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from formantstat.acoustics import settings as presets
+from formantstat.acoustics.channel import Channel
 from formantstat.acoustics.measurement import Measurement
 from formantstat.acoustics.measuring import measure_sources, warn_of_notes
 from formantstat.acoustics.settings import Settings
@@ -33,31 +34,48 @@ class Gathered:
     files: list[Path]
     is_list: bool
 
-    def measure(self, settings: Settings, *, cache: bool, skip_bad: bool) -> list[tuple[Entry, Measurement]]:
-        """Measure the rest. All bad recordings are named together, in an error or, if skipped, a warning."""
-        jobs = [
-            (entry.source, None) for entry, ready in zip(self.entries, self.ready, strict=True) if not ready
-        ]
+    def results(
+        self, settings: Settings, *, cache: bool, channels: Sequence[Channel | None] | None = None
+    ) -> list[Measurement | InputError]:
+        """Each entry's measurement, or why there is none. Audio first passes through its one of `channels`."""
+        wanted = zip(self.entries, channels or [None] * len(self.entries), self.ready, strict=True)
+        jobs = [(entry.source, channel) for entry, channel, ready in wanted if not ready]
         fresh = iter(measure_sources(jobs, settings, cache=cache))
-        results = [ready or next(fresh) for ready in self.ready]
-        good = [pair for pair in zip(self.entries, results, strict=True) if isinstance(pair[1], Measurement)]
-        bad = [result for result in results if isinstance(result, InputError)]
-        if bad and len(results) == 1:
-            raise bad[0]
-        listed = "".join(f"\n  {error}" for error in bad)
-        if bad and not (skip_bad and good):
-            raise InputError(
-                f"{len(bad)} of {len(results)} recordings cannot be measured. Mend them, or leave them out "
-                f"with --skip-bad (skip_bad=True):{listed}"
-            )
-        if bad:
-            warnings.warn(
-                f"Skipped {len(bad)} of {len(results)} recordings:{listed}", FormantstatWarning, stacklevel=3
-            )
-        return good  # type: ignore[return-value]
+        return [ready or next(fresh) for ready in self.ready]
+
+    def measure(self, settings: Settings, *, cache: bool, skip_bad: bool) -> list[tuple[Entry, Measurement]]:
+        """Measure those that are not ready, and keep the good ones."""
+        return keep_good(self.entries, self.results(settings, cache=cache), skip_bad=skip_bad)
 
 
-def gather(inputs: Input | Sequence[Input], *, where: Where | None = None, **selection: Any) -> Gathered:
+def keep_good(
+    entries: Sequence[Entry], results: Sequence[Measurement | InputError], *, skip_bad: bool
+) -> list[tuple[Entry, Measurement]]:
+    """All bad recordings are named together, in an error or, if they are skipped, a warning."""
+    good = [(entry, one) for entry, one in zip(entries, results, strict=True) if isinstance(one, Measurement)]
+    bad = [result for result in results if isinstance(result, InputError)]
+    if bad and len(results) == 1:
+        raise bad[0]
+    listed = "".join(f"\n  {error}" for error in bad)
+    if bad and not (skip_bad and good):
+        raise InputError(
+            f"{len(bad)} of {len(results)} recordings cannot be measured. Mend them, or leave them out "
+            f"with --skip-bad (skip_bad=True):{listed}"
+        )
+    if bad:
+        warnings.warn(
+            f"Skipped {len(bad)} of {len(results)} recordings:{listed}", FormantstatWarning, stacklevel=4
+        )
+    return good
+
+
+def gather(
+    inputs: Input | Sequence[Input],
+    *,
+    where: Where | None = None,
+    need_speaker: bool = False,
+    **selection: Any,
+) -> Gathered:
     """List the recordings in audio files, tables of formants, manifests and folders.
 
     `selection` holds fields of `Source`. They apply to each recording that does not set them itself.
@@ -79,7 +97,7 @@ def gather(inputs: Input | Sequence[Input], *, where: Where | None = None, **sel
         if not isinstance(given, pd.DataFrame):
             files.append(Path(given))
         if _is_manifest(given):
-            entries = read_manifest(given, where=where, need_speaker=False)
+            entries = read_manifest(given, where=where, need_speaker=need_speaker)
             found += [(replace(entry, source=chosen(entry.source)), None) for entry in entries]
             is_list = True
             continue
@@ -88,11 +106,16 @@ def gather(inputs: Input | Sequence[Input], *, where: Where | None = None, **sel
                 raise InputError(
                     f"{', '.join(selection)} cannot choose from a DataFrame. Select its rows first."
                 )
-            found += split_frames(item, where=where, need_speaker=False)
+            found += split_frames(item, where=where, need_speaker=need_speaker)
             continue
         source = chosen(item if isinstance(item, Source) else Source(Path(item)))
         if file_kind(source.path) != "audio":
-            found += split_frames(source, where=where, need_speaker=False)
+            found += split_frames(source, where=where, need_speaker=need_speaker)
+        elif need_speaker:
+            raise InputError(
+                f"{source.path} is one recording, and this needs many speakers'. Give a manifest with the "
+                "columns path, speaker and session, or a folder laid out as speaker/session/files."
+            )
         elif where:
             raise InputError(f"{source.path} is audio, and has no columns to select by. Leave out where.")
         else:

@@ -40,6 +40,8 @@ class SpeakerMethod(Protocol):
     """How many copies of each background recording, in varied channels, it learns from."""
     min_frames: ClassVar[int]
     """The fewest rows in a recording that it can score."""
+    usual_features: ClassVar[tuple[str, ...]]
+    """The columns that it reads, where the recordings have them, unless the user names others."""
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -42,11 +42,12 @@ class TwoLevel:
     preset: ClassVar[str] = "default"
     copies: ClassVar[int] = 0
     min_frames: ClassVar[int] = 1
+    usual_features: ClassVar[tuple[str, ...]] = ("F1", "F2", "F3")
     kernel: ClassVar[bool] = False
 
     @classmethod
     def train(cls, background: Sequence[Sample], options: Options) -> Self:
-        features = choose_features(background, options, ("F1", "F2", "F3"))
+        features = choose_features(background, options, cls.usual_features)
         by_vowel = any("vowel" in sample.frames for sample in background)
         tokens, values = _background_tokens(background, features, by_vowel)
         models, faults = {}, {}
