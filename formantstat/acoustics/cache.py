@@ -17,19 +17,8 @@ from formantstat.io.archive import read_archive, write_archive
 VARIABLE = "FORMANTSTAT_CACHE"
 _KIND, _VERSION = "measurement", 1
 # Only these are ever deleted, whatever else the user keeps in the folder.
-_OWN_FILE = re.compile(r"([0-9a-f]{64}|\.[0-9a-f]{12}\.partial)\.fscache")
-# Modules that handle results and cannot change a measurement of audio.
-_BYSTANDERS = {
-    "cache",
-    "degrading",
-    "gathering",
-    "inspection",
-    "matching",
-    "measuring",
-    "overlap",
-    "synthesis",
-    "tabled",
-}
+_OWN_FILE = re.compile(r"([0-9a-f]{64}|\.[0-9a-f-]+\.partial)\.fscache")
+_LIBRARIES = ("av", "numba", "numpy", "praat-parselmouth", "scipy", "soundfile", "soxr")
 
 
 def cache_folder() -> Path | None:
@@ -86,18 +75,24 @@ class Cache:
 
 
 def _place(folder: Path, key: Any) -> Path:
-    digest = hashlib.sha256(json.dumps([_code_digest(), key], sort_keys=True).encode())
+    digest = hashlib.sha256(json.dumps([_CODE_DIGEST, _library_versions(), key], sort_keys=True).encode())
     return folder / f"{digest.hexdigest()}.fscache"
 
 
 @cache
-def _code_digest() -> str:
-    """Changes with the code and the libraries that turn a file into frames."""
+def _library_versions() -> list[str]:
     from importlib.metadata import version
 
+    return [version(name) for name in _LIBRARIES]
+
+
+def _code_digest() -> str:
+    """Changes with any code or data that turns a file into frames."""
     here = Path(__file__).parent
-    modules = [path for path in sorted(here.rglob("*.py")) if path.stem not in _BYSTANDERS]
-    digest = hashlib.sha256(
-        b"".join(path.read_bytes() for path in [*modules, here.parent / "io" / "audio.py"])
-    )
-    return " ".join([digest.hexdigest(), *map(version, ("av", "praat-parselmouth", "soxr"))])
+    files = [path for path in here.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    files += [here.parent / "io" / name for name in ("audio.py", "textgrid.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
+
+
+# Taken on import: after an upgrade, the files would no longer be the code that a running session has loaded.
+_CODE_DIGEST = _code_digest()

@@ -17,7 +17,7 @@ from formantstat.acoustics.quality import Quality
 from formantstat.acoustics.recording import Selection, open_recording, write_unclipped
 from formantstat.errors import InputError
 from formantstat.io.manifest import Entry
-from formantstat.io.output import refuse_overwrite, write_csv
+from formantstat.io.output import refuse_overwrite, sweeping_drafts, write_csv
 from formantstat.io.source import Source
 from formantstat.io.tables import Where
 from formantstat.parallel import map_jobs
@@ -81,7 +81,8 @@ def degrade(
         # A TextGrid's times hold only for the whole recording, so then the new manifest does the choosing.
         source = Source(entry.source.path, entry.source.channel) if entry.source.textgrid else entry.source
         copies.append(_Copy(source.absolute(), channel, rate, path))
-    map_jobs(_write_copy, copies, label="Degrading")
+    with sweeping_drafts(paths):
+        map_jobs(_write_copy, copies, label="Degrading")
     rows = [_manifest_row(entry, copy, condition) for entry, copy in zip(entries, copies, strict=True)]
     write_csv(pd.DataFrame(rows), manifest)
     return manifest

@@ -20,7 +20,7 @@ from formantstat.errors import InputError
 from formantstat.io.audio import open_audio, resample
 from formantstat.io.files import file_kind, file_sha256
 from formantstat.io.manifest import Entry
-from formantstat.io.output import refuse_overwrite, write_csv, write_whole
+from formantstat.io.output import refuse_overwrite, sweeping_drafts, write_csv, write_whole
 from formantstat.io.source import Source
 from formantstat.io.textgrid import merge_spans
 from formantstat.parallel import map_jobs
@@ -137,7 +137,8 @@ def export_all(
     paths = [path for name in names for path in _export_paths(folder, name)]
     refuse_overwrite(paths, gathered.files, overwrite)
     jobs = [(source.absolute(), name) for source, name in zip(sources, names, strict=True)]
-    map_jobs(partial(_export_one, folder.absolute(), settings, plot_from), jobs, label="Exporting")
+    with sweeping_drafts(paths):
+        map_jobs(partial(_export_one, folder.absolute(), settings, plot_from), jobs, label="Exporting")
     return paths
 
 

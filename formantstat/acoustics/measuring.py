@@ -1,10 +1,11 @@
 """Measure files: one or many, on all cores, through the cache."""
 
+import platform
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import pandas as pd
 
@@ -16,11 +17,11 @@ from formantstat.acoustics.quality import Quality
 from formantstat.acoustics.recording import Recording, Selection, assess, open_recording
 from formantstat.acoustics.settings import Settings
 from formantstat.acoustics.tabled import as_measurement, is_frames_table, split_frames
-from formantstat.errors import FormantstatWarning, InputError
+from formantstat.errors import FormantstatWarning, InputError, WorkerError
 from formantstat.io.files import file_kind, file_sha256
 from formantstat.io.source import Source
 from formantstat.io.textgrid import within
-from formantstat.parallel import map_jobs
+from formantstat.parallel import running
 
 __all__ = [
     "as_measurement",
@@ -32,16 +33,40 @@ __all__ = [
 ]
 
 MIN_FRAMES = 10
+# About this much audio keeps one core busy for longer than it takes to start the others.
+_LONG_WORK_BYTES, _LONG_WORK_FILES = 6_000_000, 20
 
 
 @dataclass(frozen=True)
-class _Job:
-    """All that is wanted from one recording. Workers may have another folder and environment, so it has both."""
+class _File:
+    """A recording as this process found it. A table has no `selection`."""
 
     source: Source
-    channels: tuple[Channel | None, ...]
-    settings: Settings
-    cache: Cache
+    sha256: str
+    selection: Selection | None
+
+    @classmethod
+    def find(cls, source: Source) -> Self | InputError:
+        try:
+            selection = Selection.of(source) if file_kind(source.path) == "audio" else None
+            return cls(source.absolute(), file_sha256(source.path), selection)
+        except InputError as error:
+            return error
+
+    def key(self, *analysis: Settings | Channel | None) -> list[Any]:
+        """All that decides the result, for the cache."""
+        assert self.selection is not None
+        spans = [self.selection.chosen.tolist(), self.selection.heard.tolist(), self.selection.by_hand]
+        return [self.sha256, self.source.channel, *spans, *(part and part.state() for part in analysis)]
+
+    def confirm(self) -> None:
+        """Stop unless the worker, which may be on another machine, sees the same bytes."""
+        path = self.source.path
+        if not path.is_file() or file_sha256(path) != self.sha256:
+            raise WorkerError(
+                f"{path} is missing or different on {platform.node()}. Leave files unchanged while they are "
+                "measured and, on a cluster, give every worker the same files at the same paths."
+            )
 
 
 def measure_source(
@@ -58,15 +83,33 @@ def measure_sources(
     jobs: Sequence[tuple[Source, Channel | None]], settings: Settings, *, cache: bool = True
 ) -> list[Measurement | InputError]:
     """A measurement, or the reason why there is none, for each job. Each recording is decoded once."""
-    channels: dict[Source, list[Channel | None]] = {}
-    for source, channel in jobs:
-        channels.setdefault(source, []).append(channel)
+    # Only this process uses the cache, so workers keep no case material and a repeated run starts none.
     store = Cache(cache_folder() if cache else None)
-    batch = [_Job(source.absolute(), tuple(wanted), settings, store) for source, wanted in channels.items()]
-    done = dict(zip(channels, map_jobs(_measure_job, batch, label="Measuring"), strict=True))
+    files = {source: _File.find(source) for source in dict.fromkeys(source for source, _ in jobs)}
+    done: dict[tuple[Source, Channel | None], Measurement | InputError] = {}
+    wanted: dict[Source, tuple[_File, list[Channel | None]]] = {}
+    for source, channel in dict.fromkeys(jobs):
+        file = files[source]
+        if isinstance(file, InputError):
+            done[source, channel] = file
+        elif file.selection and (stored := store.get(file.key(settings, channel))):
+            done[source, channel] = Measurement.from_record(stored["record"], pd.DataFrame(stored["frames"]))
+        else:
+            wanted.setdefault(source, (file, []))[1].append(channel)
+
+    batch = list(wanted.values())
+    long = _is_long([file for file, channels in batch for _ in channels])
+    with running(partial(_measure_file, settings), batch, label="Measuring", long=long) as fresh:
+        for (source, (file, channels)), outcomes in zip(wanted.items(), fresh, strict=True):
+            for channel, result in zip(channels, outcomes, strict=True):
+                done[source, channel] = result
+                if file.selection and isinstance(result, Measurement):
+                    columns = {name: column.to_numpy() for name, column in result.frames.items()}
+                    store.put(file.key(settings, channel), {"record": result.record(), "frames": columns})
+
     results = []
-    for source, _ in jobs:
-        result = done[source].pop(0)
+    for source, channel in jobs:
+        result = done[source, channel]
         if isinstance(result, Measurement):
             result = replace(result, source=source)
             warn_of_notes(result)
@@ -77,7 +120,23 @@ def measure_sources(
 def assess_sources(sources: Sequence[Source], *, cache: bool = True) -> list[Quality | InputError | None]:
     """Each recording's quality, without measuring its formants. A table has None."""
     store = Cache(cache_folder() if cache else None)
-    return map_jobs(_assess_job, [(source.absolute(), store) for source in sources], label="Checking")
+    done: dict[Source, Quality | InputError | None] = {}
+    wanted: dict[Source, _File] = {}
+    for source in dict.fromkeys(sources):
+        file = _File.find(source)
+        if isinstance(file, InputError):
+            done[source] = file
+        elif file.selection and (stored := store.get(file.key())):
+            done[source] = Quality.from_state(stored)
+        elif file.selection:
+            wanted[source] = file
+    batch = list(wanted.values())
+    with running(_assess_file, batch, label="Checking", long=_is_long(batch)) as fresh:
+        for (source, file), result in zip(wanted.items(), fresh, strict=True):
+            done[source] = result
+            if isinstance(result, Quality):
+                store.put(file.key(), result.state())
+    return [done.get(source) for source in sources]
 
 
 def warn_of_notes(measurement: Measurement) -> None:
@@ -136,55 +195,36 @@ def summarise(
     )
 
 
-def _content_key(source: Source, sha256: str, selection: Selection) -> list[Any]:
-    return [sha256, source.channel, selection.chosen.tolist(), selection.heard.tolist(), selection.by_hand]
+def _is_long(files: Sequence[_File]) -> bool:
+    sizes = [file.source.path.stat().st_size for file in files if file.selection]
+    return len(sizes) >= _LONG_WORK_FILES and sum(sizes) >= _LONG_WORK_BYTES
 
 
-def _measure_job(job: _Job) -> list[Measurement | InputError]:
-    try:
-        if file_kind(job.source.path) != "audio":
-            return [as_measurement(job.source)] * len(job.channels)
-        return _measure_audio(job)
-    except InputError as error:
-        return [error] * len(job.channels)
-
-
-def _measure_audio(job: _Job) -> list[Measurement | InputError]:
-    source, settings = job.source, job.settings
-    sha256, selection = file_sha256(source.path), Selection.of(source)
+def _measure_file(
+    settings: Settings, job: tuple[_File, list[Channel | None]]
+) -> list[Measurement | InputError]:
+    file, channels = job
+    file.confirm()
     results: list[Measurement | InputError] = []
-    with ExitStack() as stack:
-        recording = None
-        for channel in job.channels:
-            key = [*_content_key(source, sha256, selection), settings.state(), channel and channel.state()]
-            if stored := job.cache.get(key):
-                results.append(Measurement.from_record(stored["record"], pd.DataFrame(stored["frames"])))
-                continue
-            recording = recording or stack.enter_context(open_recording(source, selection, settings.rate))
-            try:
-                result = summarise(
-                    track(recording, selection, settings, channel), recording, source, sha256, settings
-                )
-            except InputError as error:
-                results.append(error)
-                continue
-            columns = {name: column.to_numpy() for name, column in result.frames.items()}
-            job.cache.put(key, {"record": result.record(), "frames": columns})
-            results.append(result)
+    try:
+        if file.selection is None:
+            return [as_measurement(file.source)] * len(channels)
+        with open_recording(file.source, file.selection, settings.rate) as recording:
+            for channel in channels:
+                try:
+                    tracks = track(recording, file.selection, settings, channel)
+                    results.append(summarise(tracks, recording, file.source, file.sha256, settings))
+                except InputError as error:
+                    results.append(error)
+    except InputError as error:
+        return [error] * len(channels)
     return results
 
 
-def _assess_job(job: tuple[Source, Cache]) -> Quality | InputError | None:
-    source, cache = job
+def _assess_file(file: _File) -> Quality | InputError:
+    assert file.selection is not None
+    file.confirm()
     try:
-        if file_kind(source.path) != "audio":
-            return None
-        selection = Selection.of(source)
-        key = _content_key(source, file_sha256(source.path), selection)
-        if stored := cache.get(key):
-            return Quality.from_state(stored)
-        quality = assess(source, selection)
-        cache.put(key, quality.state())
-        return quality
+        return assess(file.source, file.selection)
     except InputError as error:
         return error

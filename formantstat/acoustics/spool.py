@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import IO
 
 import numpy as np
 
-from formantstat.errors import InputError
+from formantstat.errors import InputError, OutputError
 
 _BYTES_IN_MEMORY = 1 << 26
 _BYTES_A_SAMPLE = 8
@@ -46,7 +46,13 @@ def spooled(blocks: Iterable[np.ndarray]) -> Iterator[Spool]:
             samples = np.ascontiguousarray(block, dtype=np.float64)
             if samples.ndim != 1 or not np.isfinite(samples).all():
                 raise InputError("The signal must be one channel of finite samples.")
-            file.write(samples.data)
+            try:
+                file.write(samples.data)
+            except OSError as error:
+                raise OutputError(
+                    f"A long recording does not fit in {gettempdir()}: {error.strerror}. "
+                    "Free some space there, or set TMPDIR to another folder."
+                ) from None
             length += len(samples)
             total += float(samples.sum())
             peak = max(peak, float(samples.max(initial=0)), -float(samples.min(initial=0)))

@@ -1,5 +1,6 @@
 """The shell: argument parsing and printing, and no logic."""
 
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,6 +12,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     from formantstat.cli.app import app
 
+    if arguments is None:
+        # A batch system's request to stop gets the same tidy ending as Ctrl-C.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Note: {message}", file=sys.stderr)
         try:

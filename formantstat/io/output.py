@@ -5,18 +5,23 @@ import json
 import math
 import os
 import secrets
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
 from formantstat.errors import OutputError
+from formantstat.parallel import local_cores
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_BULK_ROWS = 50_000
 _TABLE_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t", ".table": "\t"}
 
 
@@ -29,7 +34,7 @@ def write_whole(path: str | Path, *, private: bool = False, overwrite: bool = Tr
     path = Path(os.path.realpath(path))
     if path.exists() and not path.is_file():
         raise OutputError(f"{path} is a folder or a device. Name a file to write.")
-    draft = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    draft = path.with_name(f"{_draft_prefix(path)}-{secrets.token_hex(6)}.partial{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(0o600 if private else 0o666, exist_ok=False)
@@ -46,6 +51,24 @@ def write_whole(path: str | Path, *, private: bool = False, overwrite: bool = Tr
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def sweeping_drafts(paths: Iterable[Path]) -> Iterator[None]:
+    """Afterwards, remove what workers that were killed while writing these files left behind."""
+    try:
+        yield
+    finally:
+        targets = [Path(os.path.realpath(path)) for path in paths]
+        prefixes = set(map(_draft_prefix, targets))
+        for folder in {target.parent for target in targets}:
+            for draft in folder.glob(".*.partial*"):
+                if draft.name.partition("-")[0] in prefixes:
+                    draft.unlink(missing_ok=True)
+
+
+def _draft_prefix(path: Path) -> str:
+    return f".{zlib.crc32(os.fsencode(path.name)):08x}"
 
 
 def refuse_overwrite(outputs: Iterable[str | Path], inputs: Iterable[str | Path], overwrite: bool) -> None:
@@ -76,10 +99,41 @@ def write_csv(
 
     safe = frame.rename(columns=protect)
     for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind not in "biufmM":
-            safe.isetitem(position, safe.iloc[:, position].astype(object).map(protect))
-    with write_whole(path, overwrite=overwrite) as draft:
-        safe.to_csv(draft, sep=separator, index=False, lineterminator="\n", compression=None)
+        column = safe.iloc[:, position]
+        if dtype.kind not in "biufmM" and any(protect(cell) is not cell for cell in _distinct(column)):
+            safe.isetitem(position, column.astype(object).map(protect))
+    in_bulk = len(safe) > _BULK_ROWS and all(_is_plain(column) for _, column in safe.items())
+    with write_whole(path, overwrite=overwrite) as draft, draft.open("wb") as file:
+        by_row = safe.iloc[:0] if in_bulk else safe
+        by_row.to_csv(file, sep=separator, index=False, lineterminator="\n")
+        if in_bulk:
+            _write_in_bulk(safe, separator, file)
+
+
+def _distinct(column: "pd.Series") -> Iterable[Any]:
+    return column if column.dtype == object else column.unique()
+
+
+def _is_plain(column: "pd.Series") -> bool:
+    """Whether it is all numbers or all text."""
+    from pandas.api.types import infer_dtype
+
+    return infer_dtype(column) in ("floating", "integer", "string")
+
+
+def _write_in_bulk(frame: "pd.DataFrame", separator: str, file: IO[bytes]) -> None:
+    """The rows of a corpus's frames, which pandas takes about as long to write as they took to measure."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    def text(start: int) -> bytes:
+        part, buffer = frame.iloc[start : start + _BULK_ROWS], BytesIO()
+        table = pa.table({str(at): pa.array(column) for at, (_, column) in enumerate(part.items())})
+        csv.write_csv(table, buffer, csv.WriteOptions(include_header=False, delimiter=separator))
+        return buffer.getvalue()
+
+    with ThreadPoolExecutor(local_cores()) as executor:
+        file.writelines(executor.map(text, range(0, len(frame), _BULK_ROWS)))
 
 
 def check_table_name(path: str | Path) -> None:
