@@ -12,7 +12,7 @@ from formantstat.evidence.metrics import cllr, misleading_rates
 from formantstat.evidence.pav import Hull
 from formantstat.evidence.precision import lr_interval
 from formantstat.evidence.resampling import LEVEL, replicates_for, resample_speakers
-from formantstat.evidence.trials import Pairs, column_values
+from formantstat.evidence.trials import Pairs, column_values, self_comparisons
 
 PLOTS = ("tippett", "det", "ece", "pav", "bayes_error", "zoo")
 
@@ -51,6 +51,11 @@ class Evaluation:
             lines.append("Bounds on log10 LR: {:.2f} to {:.2f}".format(*metrics["bounds"]))
         if "calibration" in metrics:
             lines.append(metrics["calibration"]["description"])
+        if metrics["one_session_trials"]:
+            lines.append(
+                f"These figures are optimistic: in {metrics['one_session_trials']:,} same-speaker trials, "
+                "both sides name the same recording or session."
+            )
         if metrics["cllr"] >= 1:
             lines.append("Cllr is not below 1: these LRs are no better than always answering 1.")
         return "\n".join(lines)
@@ -84,6 +89,8 @@ def measure_trials(
         "different_speaker": int((~same).sum()),
         "speakers": None if pairs is None else len(pairs.names),
     }
+    one_session = self_comparisons(trials, same, ("known_session", "questioned_session"))
+    metrics["one_session_trials"] = int((one_session | self_comparisons(trials, same)).sum())
     if "log10_lr_unbounded" in trials.columns:
         unbounded = column_values(trials, "log10_lr_unbounded")
         metrics["unbounded"] = _of_lrs(unbounded, same)

@@ -27,12 +27,13 @@ def leave_groups_out(
     group_sizes: np.ndarray,
     whole_fit: np.ndarray,
     calibrator: str,
+    worth: tuple[float, float],
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each trial's unbounded and bounded log10 LR, learned without either of its two `groups`.
 
     A fold is a pair of groups. Its calibration is fitted to all the other groups' trials, and its bounds
     come from that calibration's LRs for those trials. `group_sizes` counts each group's speakers, and
-    `whole_fit`, the logistic fit to all the trials, is only a starting point.
+    `whole_fit`, the logistic fit to all the trials, is only a starting point. `worth` is for the bounds.
     """
     count, split = len(group_sizes), int(same.sum())
     order = np.argsort(~same, kind="stable")
@@ -57,7 +58,7 @@ def leave_groups_out(
                 curve = fit_curve(calibrator, line[:split][rows[:split]], line[split:][rows[split:]])
                 if curve is not None:
                     line[:] = np.interp(line, *curve)
-        bounds = elub_of_folds(lrs[:, :split], lrs[:, split:], keep[:, :split], keep[:, split:])
+        bounds = elub_of_folds(lrs[:, :split], lrs[:, split:], worth, keep[:, :split], keep[:, split:])
 
         held_out = np.flatnonzero((fold_of_trial >= batch_folds[0]) & (fold_of_trial <= batch_folds[-1]))
         fold = np.searchsorted(batch_folds, fold_of_trial[held_out])

@@ -49,6 +49,16 @@ def shared_codes(first: pd.Series, second: pd.Series) -> tuple[np.ndarray, np.nd
     return first_codes, second_codes, names
 
 
+def self_comparisons(
+    trials: pd.DataFrame, same: np.ndarray, columns: tuple[str, str] = ("known", "questioned")
+) -> np.ndarray:
+    """For each same-speaker trial, whether these columns, if the table has them, hold the same name."""
+    if not set(columns) <= set(trials.columns):
+        return np.zeros(same.sum(), dtype=bool)
+    first, second = (trials[name][same].astype("string").fillna("").to_numpy() for name in columns)
+    return (first == second) & (first != "")
+
+
 @dataclass(frozen=True)
 class Pairs:
     """The two speakers of each trial, as positions in `names`."""

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from formantstat.errors import FormantstatWarning, InputError
-from formantstat.evidence.bounds import elub
+from formantstat.errors import FormantstatWarning, InputError, LeakageError
+from formantstat.evidence.bounds import discounted_elub, worth_of_trials
 from formantstat.evidence.calibration import Calibration
 from formantstat.evidence.checks import as_labels, as_numbers
 from formantstat.evidence.curves import check_calibrator, fit_curve
@@ -17,7 +17,7 @@ from formantstat.evidence.evaluation import Evaluation, measure_trials
 from formantstat.evidence.leave_out import FEWEST_GROUPS, group_count, leave_groups_out
 from formantstat.evidence.logistic import fit_logistic
 from formantstat.evidence.metrics import LN10, cllr
-from formantstat.evidence.trials import Pairs, column_values, has_speakers, require_columns
+from formantstat.evidence.trials import Pairs, column_values, has_speakers, require_columns, self_comparisons
 
 FEWEST_SPEAKERS = 6
 
@@ -124,6 +124,13 @@ def _calibration_speakers(trials: pd.DataFrame, scores: np.ndarray) -> Pairs:
             f"The trials have {len(pairs.names)} speakers, and leaving speakers out needs at least "
             f"{FEWEST_SPEAKERS}. Add speakers: a useful calibration takes 30 or more."
         )
+    itself = self_comparisons(trials, pairs.same)
+    # If all have one name on both sides, the names are more likely the speakers' than the recordings'.
+    if itself.any() and not itself.all():
+        raise LeakageError(
+            f"{itself.sum():,} trials compare a recording with itself, which overstates every LR. Remove "
+            "the rows whose known and questioned are equal; or, if they are two recordings, name them apart."
+        )
     return pairs.renumbered(scores[:, 0])
 
 
@@ -134,7 +141,8 @@ def _leave_speakers_out(
     # Only speakers with a same-speaker trial tell how a voice varies, so only they weaken the regularisation.
     sizes = np.bincount(np.unique(pairs.known[pairs.same]) % count, minlength=count)
     groups = pairs.known % count, pairs.questioned % count
-    calibration, unbounded, bounded = _fit(names, scores, pairs.same, groups, sizes, calibrator)
+    worth = worth_of_trials(pairs.known, pairs.questioned)
+    calibration, unbounded, bounded = _fit(names, scores, pairs.same, groups, sizes, calibrator, worth)
     return replace(calibration, speakers=tuple(sorted(pairs.names))), unbounded, bounded, count
 
 
@@ -145,16 +153,17 @@ def _fit(
     groups: tuple[np.ndarray, np.ndarray],
     group_sizes: np.ndarray,
     calibrator: str,
+    worth: tuple[float, float] = (1.0, 1.0),
 ) -> tuple[Calibration, np.ndarray, np.ndarray]:
     """The calibration fitted to all the trials, and their cross-validated LRs, unbounded and bounded."""
     check_calibrator(calibrator)
     fitted = fit_logistic(scores, same, group_sizes.sum())
-    unbounded, bounded = leave_groups_out(scores, same, groups, group_sizes, fitted, calibrator)
+    unbounded, bounded = leave_groups_out(scores, same, groups, group_sizes, fitted, calibrator, worth)
     offset, weights = float(fitted[0] / LN10), fitted[1:] / LN10
     line = offset + scores @ weights
     curve = fit_curve(calibrator, line[same], line[~same])
     ranges = np.array([scores.min(axis=0), scores.max(axis=0)])
-    bounds, cost = elub(unbounded, same), cllr(bounded, same)
+    bounds, cost = discounted_elub(unbounded, same, worth), cllr(bounded, same)
     calibration = Calibration(calibrator, names, offset, weights, curve, bounds, cost, ranges, speakers=())
     for note in _notes(calibration):
         warnings.warn(note, FormantstatWarning, stacklevel=4)

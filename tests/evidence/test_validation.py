@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from llreval.quick_eval import scoreslabels_2_eer_cllr_mincllr
 
 import formantstat as fs
-from formantstat.errors import FormantstatWarning, InputError
+from formantstat.errors import FormantstatWarning, InputError, LeakageError
 from formantstat.evidence import leave_out, resampling
 from formantstat.evidence.curves import CALIBRATORS
 from formantstat.evidence.logistic import fit_logistic
@@ -208,3 +208,27 @@ def test_a_wrong_infinite_lr_costs_infinitely_much(simulate):
 def test_unusable_trials_are_refused(simulate, spoil, message):
     with pytest.raises(InputError, match=message):
         fs.cross_validate(spoil(simulate(6)))
+
+
+def test_a_few_speakers_compared_over_and_over_support_little(simulate):
+    result = fs.cross_validate(simulate(speakers=6, recordings=30, separation=8))
+    published = fs.elub(result.trials["log10_lr_unbounded"], result.trials["same_speaker"])
+    lower, upper = result.calibration.bounds
+    assert -np.log10(6 * 10 + 1) <= lower < 0 < upper <= np.log10(15 * 10 + 1)
+    assert result.trials["log10_lr"].max() <= np.log10(15 * 10 + 1)
+    assert published[0] <= lower and upper <= published[1]
+
+
+def test_repeating_rows_stops_widening_the_bounds(simulate):
+    trials = simulate(speakers=10, separation=5)
+    tenfold, fortyfold = (fs.calibrate(pd.concat([trials] * times)).bounds for times in (10, 40))
+    assert fortyfold == pytest.approx(tenfold)
+
+
+def test_recordings_compared_with_themselves_are_refused_or_labelled(simulate):
+    trials = simulate()
+    diagonal = trials[trials["same_speaker"]].assign(questioned=lambda rows: rows["known"], score=50.0)
+    with pytest.raises(LeakageError, match="12 trials compare a recording with itself"):
+        fs.cross_validate(pd.concat([trials, diagonal]))
+    assert "optimistic" not in fs.cross_validate(trials).summary()
+    assert "optimistic" in fs.cross_validate(trials.assign(known_session=1, questioned_session="1")).summary()
