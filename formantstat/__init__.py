@@ -42,6 +42,7 @@ _EXPORTS = {
     "join_scores": "evidence.fusion",
     "misleading_rates": "evidence.metrics",
     "pav_log10_lrs": "evidence.pav",
+    "replicate_becker2008": "replication.becker2008",
     "workers": "parallel",
 }
 _SUBPACKAGES = ("acoustics", "datasets", "errors", "evidence", "io", "mixture", "reporting", "speakers")

@@ -36,3 +36,4 @@ app.command("formantstat.cli.degrade:degrade", name="degrade", help="Copy record
 app.command("formantstat.cli.scores:calibrate", name="calibrate")
 app.command("formantstat.cli.scores:metrics", name="metrics")
 app.command("formantstat.cli.cache:cache", name="cache", help="Show or clear the cache of measurements.")
+replicate.command("formantstat.cli.replicate_becker:becker2008", name="becker2008")
