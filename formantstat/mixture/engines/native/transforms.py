@@ -7,7 +7,8 @@ def transform(x: np.ndarray, use: str) -> np.ndarray:
     """Rows (n, d) under one of mclust's choices of `hcUse`."""
     if use == "VARS":
         return x
-    # R sums in extended precision. The last bit can decide between merges that tie in rounded data.
+    # R sums row after row, in extended precision. The last bit can decide between merges in rounded data.
+    x = np.ascontiguousarray(x)
     centred = x - x.mean(axis=0, dtype=np.longdouble).astype(float)
     if use in ("STD", "PCR", "SVD"):
         spread = np.sqrt(np.square(centred).sum(axis=0, dtype=np.longdouble).astype(float) / (len(x) - 1))

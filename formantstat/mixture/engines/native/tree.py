@@ -8,6 +8,9 @@ mclust's determinants are not quite those of the published criterion. Its merge 
 has been set aside, every row of the Cholesky factor of its scatter matrix is read as the tail of the first row.
 Only the newer cluster of a pair contributes its scatter as it was formed. Copying this is what makes the trees
 equal: with exact determinants they part ways on about one two-column data set in six.
+
+In rounded data many merges tie but for their last bit. So exact costs are rounded step by step as mclust's are,
+from each cluster's sum over the root of its size: reordering that arithmetic changes the tree.
 """
 
 import math
@@ -20,7 +23,7 @@ from formantstat.mixture.options import EPS
 
 TREE_MODELS = ("EII", "VII", "VVV")
 _EII, _VII, _VVV = range(3)
-# Rows of the table of clusters, which has a column for each slot. The mean takes the last d rows.
+# Rows of the table of clusters, which has a column for each slot. The last 2 d hold its mean and scaled sum.
 # They are numpy's integers because numba compiles a function anew for each Python literal it is given.
 _FLOOR, _BOUND, _SIZE, _BORN, _TRACE, _TERM, _MEAN = np.arange(7)
 # Relative room for rounding, so that a bound never exceeds the cost that it bounds.
@@ -30,18 +33,26 @@ _SLACK = 1e-12
 def agglomerate(x: np.ndarray, model: str) -> np.ndarray:
     """Merges (n - 1, 2), in order. Each cluster goes by the number of its first row."""
     n, d = x.shape
-    ridge = max(EPS, float(np.square(x - x.mean(axis=0)).sum()) / (n * d))
-    table = lanes.aligned_zeros(_MEAN + d, (n // WIDTH + 1) * WIDTH)
+    ridge = max(EPS, _mean_variance(x))
+    table = lanes.aligned_zeros(_MEAN + 2 * d, (n // WIDTH + 1) * WIDTH)
     table[_FLOOR] = np.inf
     table[_SIZE] = 1
     table[_TERM] = math.log(ridge)
-    table[_MEAN:, :n] = x.T
+    table[_MEAN:, :n] = np.vstack([x.T, x.T])
     width = d if model == "VVV" else 0
     merges = np.empty((n - 1, 2), dtype=np.int64)
     # Each slot's scatter matrix as it was formed, and below it the first row of its Cholesky factor.
-    scatter, work = np.zeros((n, width + 1, width)), np.empty((width, width))
+    scatter = np.zeros((n, width + 1, width))
+    # A union's scatter matrix, and below it the scaled gap between its two parts.
+    work = np.empty((width + 1, d))
     _merge_all(table, scatter, work, np.arange(n), ridge, TREE_MODELS.index(model), merges)
     return merges
+
+
+def _mean_variance(x: np.ndarray) -> float:
+    scaled, root = x / math.sqrt(x.size), 1 / math.sqrt(len(x))
+    centred = scaled - np.cumsum(scaled * root, axis=0)[-1] * root
+    return float(np.cumsum([column @ column for column in np.ascontiguousarray(centred.T)])[-1])
 
 
 @helper
@@ -49,7 +60,7 @@ def _fill_bounds(table: np.ndarray, slot: int, stop: int, ridge: float, model: i
     """Bound the cost of merging `slot` with each other slot before `stop`; return the least bound."""
     for start in range(0, stop, WIDTH):
         distance = lanes.spread(0.0)
-        for row in range(_MEAN, len(table)):
+        for row in range(_MEAN, (_MEAN + len(table)) // 2):
             gap = load(table, (row, start)) - table[row, slot]
             distance = lanes.multiply_add(gap, gap, distance)
         other = load(table, (_SIZE, start))
@@ -57,7 +68,7 @@ def _fill_bounds(table: np.ndarray, slot: int, stop: int, ridge: float, model: i
         share = 1.0 / size
         between = distance * other * table[_SIZE, slot] * share
         if model == _EII:
-            bound = between * (1 - _SLACK)
+            bound = between * (1 - _SLACK) - ridge * _SLACK
         else:
             trace = between + load(table, (_TRACE, start)) + (table[_TRACE, slot] + ridge)
             term = size * (lanes.log(trace * share) - 100 * _SLACK)
@@ -99,31 +110,39 @@ def _set_aside(table: np.ndarray, scatter: np.ndarray, slot: int, a: int, b: int
 
 @helper
 def _pool_scatter(
-    table: np.ndarray, scatter: np.ndarray, i: int, j: int, latest: float, pooled: np.ndarray
+    table: np.ndarray, scatter: np.ndarray, i: int, j: int, latest: float, work: np.ndarray
 ) -> int:
     """Fill the lower triangle of the union's scatter matrix, and return the newer of the two slots.
 
     That one counts as set aside too if it was born before step `latest`.
     """
     newer, older = (j, i) if table[_BORN, j] > table[_BORN, i] else (i, j)
-    weight = table[_SIZE, i] * table[_SIZE, j] / (table[_SIZE, i] + table[_SIZE, j])
-    for a in range(len(pooled)):
-        gap = weight * (table[_MEAN + a, i] - table[_MEAN + a, j])
+    for a in range(len(work) - 1):
         for b in range(a + 1):
-            own = _set_aside(table, scatter, newer, a, b) if table[_BORN, newer] < latest else scatter[newer, a, b]
-            between = gap * (table[_MEAN + b, i] - table[_MEAN + b, j])
-            pooled[a, b] = own + _set_aside(table, scatter, older, a, b) + between
+            own = (
+                _set_aside(table, scatter, newer, a, b)
+                if table[_BORN, newer] < latest
+                else scatter[newer, a, b]
+            )
+            work[a, b] = own + _set_aside(table, scatter, older, a, b) + work[-1, a] * work[-1, b]
     return newer
 
 
 @helper
 def _join(
-    table: np.ndarray, scatter: np.ndarray, work: np.ndarray, i: int, j: int, step: int, ridge: float, model: int
+    table: np.ndarray,
+    scatter: np.ndarray,
+    work: np.ndarray,
+    i: int,
+    j: int,
+    step: int,
+    ridge: float,
+    model: int,
 ) -> None:
     """Put the union of slots i and j in slot i."""
     _, table[_TRACE, i], table[_TERM, i] = _union(table, scatter, work, i, j, ridge, model)
     newer = _pool_scatter(table, scatter, i, j, step - 1.0, work)
-    for a in range(len(work)):
+    for a in range(len(work) - 1):
         for b in range(a + 1):
             scatter[i, a, b] = work[a, b]
         if work[0, 0] > 0:
@@ -131,11 +150,14 @@ def _join(
         elif table[_SIZE, newer] > 1:  # With no spread in the first column, the first row stays as it began.
             scatter[i, -1, a] = scatter[newer, -1, a]
         else:
-            scatter[i, -1, a] = math.sqrt(0.5) * (table[_MEAN + a, i] - table[_MEAN + a, j])
+            scatter[i, -1, a] = work[-1, a]
     table[_BORN, i] = step
-    table[_SIZE, i] += table[_SIZE, j]
-    for row in range(_MEAN, len(table)):
-        table[row, i] += (table[row, j] - table[row, i]) * table[_SIZE, j] / table[_SIZE, i]
+    size, d = table[_SIZE, i] + table[_SIZE, j], work.shape[1]
+    root_i, root_j = math.sqrt(table[_SIZE, i] * (1 / size)), math.sqrt(table[_SIZE, j] * (1 / size))
+    table[_SIZE, i] = size
+    for row in range(_MEAN + d, len(table)):
+        table[row, i] = root_i * table[row, i] + root_j * table[row, j]
+        table[row - d, i] = table[row, i] / math.sqrt(size)
 
 
 @helper
@@ -143,13 +165,13 @@ def _union(
     table: np.ndarray, scatter: np.ndarray, work: np.ndarray, i: int, j: int, ridge: float, model: int
 ) -> tuple[float, float, float]:
     """The exact cost of merging two slots, and the union's trace and term of the criterion."""
-    d = len(table) - _MEAN
-    size = table[_SIZE, i] + table[_SIZE, j]
-    scale = math.sqrt(table[_SIZE, i] * table[_SIZE, j] / size)
+    size, d = table[_SIZE, i] + table[_SIZE, j], work.shape[1]
+    root_i, root_j = math.sqrt(table[_SIZE, i] * (1 / size)), math.sqrt(table[_SIZE, j] * (1 / size))
     between = 0.0
-    for row in range(_MEAN, len(table)):
-        gap = scale * (table[row, i] - table[row, j])
-        between += gap * gap
+    for a in range(d):
+        first, second = table[_MEAN + d + a, i], table[_MEAN + d + a, j]
+        work[-1, a] = root_i * (first - second) if size == 2 else root_j * first - root_i * second
+        between += work[-1, a] * work[-1, a]
     trace = table[_TRACE, i] + table[_TRACE, j] + between
     if model == _EII:
         return between, trace, 0.0
@@ -231,8 +253,8 @@ def _merge_all(
         # The union takes slot i, and the last cluster moves to slot j.
         last = live - 1
         _join(table, scatter, work, i, j, n - last, ridge, model)
-        for a in range(len(work) + 1):
-            for b in range(len(work)):
+        for a in range(len(work)):
+            for b in range(len(work) - 1):
                 scatter[j, a, b] = scatter[last, a, b]
         for row in range(_SIZE, len(table)):
             table[row, j] = table[row, last]
