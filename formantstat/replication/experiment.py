@@ -21,7 +21,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """A figure that is drawn on demand: `plot` is "module:function" in `reporting`, and `data` its arguments."""
+    """A figure drawn on demand: `plot` is "module:function" in `reporting`, and `data` its arguments."""
 
     name: str
     caption: str

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from formantstat.errors import OutputError
 from formantstat.io.output import write_whole
-from formantstat.reporting import markdown
+from formantstat.reporting import markdown, wording
 from formantstat.reporting.markdown import Markdown, escape
 
 _DOTS_PER_INCH = 200
@@ -25,7 +25,7 @@ _TEXT_INCHES = 6.7
 def write_document(
     template: str, path: str | Path, *, title: str, figures: Mapping[str, Figure], **context: Any
 ) -> Path:
-    """The suffix of `path`, .html or .qmd, picks the form. Every value that the template prints is escaped."""
+    """The suffix of `path`, .html or .qmd, picks the form. All that the template prints is escaped."""
     path = Path(path)
     if path.suffix.lower() not in (".html", ".qmd"):
         raise OutputError(
@@ -96,6 +96,7 @@ def _templates(*, html: bool) -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(table=markdown.table, facts=markdown.facts, paragraphs=markdown.paragraphs)
+    environment.filters.update(number="{:,}".format, percent=wording.percent, ratio=wording.ratio)
     return environment
 
 

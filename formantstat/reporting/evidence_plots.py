@@ -4,6 +4,7 @@ Each draws a few thousand points at most, however many trials there are.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from statistics import NormalDist
 from typing import Any
 
@@ -35,7 +36,7 @@ def tippett_plot(
     """The share of each kind of trial with an LR greater than each value. `case` marks one log10 LR."""
     same, different = (np.sort(values) for values in by_class(log10_lrs, same_speaker))
     low, high = _span(same, different, [0.0 if case is None else case], () if bounds is None else bounds)
-    figure, axes = new_figure()
+    figure, axes = new_figure(5.5, 3.3, margins=(0.65, 0.15, 1.0, 0.25))
     for values, name, colour, line in ((same, "Same", SAME, "-"), (different, "Different", DIFFERENT, "--")):
         ranks = _thinned_ranks(len(values))
         axes.step(
@@ -52,13 +53,14 @@ def tippett_plot(
         axes.axvspan(bounds[1], high, color="0.92", zorder=0)
     if case is not None:
         axes.axvline(case, color="black", linewidth=1.8, label=f"This case ({case:.2f})")
-    axes.set(xlim=(low, high), ylim=(-0.02, 1.02), xlabel=_LOG_LR, ylabel="Share of trials with a greater LR")
-    return _with_legend(figure)
+    axes.set(xlim=(low, high), ylim=(-0.02, 1.02), xlabel=_LOG_LR, ylabel="Share with a greater LR")
+    figure.legend(loc="lower center", ncols=2, frameon=False, fontsize=9)
+    return figure
 
 
 def det_plot(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Figure:
     """Misses against false alarms, for each name's (scores or log10 LRs, same_speaker), with its EER."""
-    figure, axes = new_figure(5.5, 4.2 + 0.2 * len(curves))
+    figure, axes = new_figure(5.5, 3.8 + 0.2 * len(curves))
     least, lines = 0.001, []
     for index, (name, (values, same_speaker)) in enumerate(curves.items()):
         hull = Hull.of(values, same_speaker)
@@ -127,7 +129,7 @@ def pav_plot(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> Figure:
     low, high = _span(ordered, pooled, [0.0])
     edges = np.clip(np.column_stack([ordered[np.append(0, ends[:-1])], ordered[ends - 1]]), low, high)
     finite = np.isfinite(pooled)
-    figure, axes = new_figure(5.5, 4.4)
+    figure, axes = new_figure(5.5, 3.6)
     axes.plot([low, high], [low, high], color=NEUTRAL, linestyle=":", label="Perfect calibration")
     axes.plot(edges[finite].ravel(), np.repeat(pooled[finite], 2), ".-", color=SAME, label="After PAV")
     for infinity, edge, marker, kind in ((-np.inf, low, "v", "different"), (np.inf, high, "^", "same")):
@@ -156,7 +158,7 @@ def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
 
     own, others = mean_by_speaker(same), mean_by_speaker(~same)
     shown = np.flatnonzero(np.isfinite(own - others))
-    figure, axes = new_figure()
+    figure, axes = new_figure(5.5, 3.2)
     label = f"A speaker ({len(shown):,} of {count:,} have both kinds of trial)"
     axes.plot(own[shown], others[shown], "o", color=SAME, alpha=0.6, markersize=4, label=label)
     for speaker in shown[np.argsort((own - others)[shown])[:3]]:
@@ -166,6 +168,22 @@ def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
     axes.set(xlabel=f"Mean {unit} against own recordings", ylabel=f"Mean {unit}\nagainst other speakers")
     axes.margins(0.1)
     return _with_legend(figure)
+
+
+def eer_plot(curves: Mapping[str, pd.DataFrame], label: str) -> Figure:
+    """Each name's `eer`, shaded from `eer_low` to `eer_high`, against its index on a logarithmic axis."""
+    figure, axes = new_figure(5, 2.4)
+    for (name, rows), marker in zip(curves.items(), cycle("osD^")):
+        percent = 100 * rows[["eer", "eer_low", "eer_high"]]
+        axes.plot(rows.index, percent["eer"], marker=marker, markersize=4, label=name)
+        axes.fill_between(rows.index, percent["eer_low"], percent["eer_high"], alpha=0.15, linewidth=0)
+    ticks = sorted({value for rows in curves.values() for value in rows.index})
+    axes.set(xscale="log", xlabel=label, ylabel="EER (%)", ylim=(0, None))
+    axes.set_xticks(ticks, [f"{tick:.3g}" for tick in ticks])
+    axes.minorticks_off()
+    if len(curves) > 1:
+        axes.legend(frameon=False, fontsize=9)
+    return figure
 
 
 def plot_trials(trials: pd.DataFrame, kind: str, *, bounds: Sequence[float] | None = None) -> Figure:
@@ -185,7 +203,7 @@ def plot_trials(trials: pd.DataFrame, kind: str, *, bounds: Sequence[float] | No
 
 
 def _against_prior_odds(actual: ArrayLike, best: ArrayLike, neutral: ArrayLike) -> tuple[Figure, Any]:
-    figure, axes = new_figure()
+    figure, axes = new_figure(5.5, 3.2)
     axes.plot(_PRIOR_ODDS, actual, color=DIFFERENT, label="These LRs")
     axes.plot(_PRIOR_ODDS, best, color=SAME, linestyle="--", label="After PAV")
     axes.plot(_PRIOR_ODDS, neutral, color=NEUTRAL, linestyle=":", label="Always LR = 1")

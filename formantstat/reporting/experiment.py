@@ -22,7 +22,7 @@ def write_experiment(experiment: Experiment, out_dir: str | Path) -> None:
         title=experiment.title,
         figures={name: draw(picture) for name, picture in experiment.pictures.items()},
         experiment=experiment,
-        versions=software_versions(),
+        versions=software_versions(experiment.settings.get("Engine", "native")),
     )
 
 

@@ -19,9 +19,22 @@ class Plot(Figure):
         return image.getvalue()
 
 
-def new_figure(width: float = 5.5, height: float = 3.8, rows: int = 1, columns: int = 1) -> tuple[Plot, Any]:
-    """A figure of this size in inches, and its axes (an array if there are several)."""
-    figure = Plot(figsize=(width, height), layout="constrained")
+def new_figure(
+    width: float = 5.5,
+    height: float = 3.8,
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    margins: tuple[float, float, float, float] | None = None,
+) -> tuple[Plot, Any]:
+    """A figure of this size in inches, and its axes (an array if there are several).
+
+    `margins` (left, right, bottom, top; in inches) spare it the layout pass, which doubles the time to draw.
+    """
+    figure = Plot(figsize=(width, height), layout=None if margins else "constrained")
+    if margins:
+        left, right, bottom, top = margins
+        figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
     axes = figure.subplots(rows, columns)
     for panel in figure.axes:
         panel.set_prop_cycle(color=PALETTE)

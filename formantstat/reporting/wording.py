@@ -1,0 +1,34 @@
+"""Numbers and features as a report prints them."""
+
+import math
+import re
+from decimal import ROUND_DOWN, Context
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+def ratio(log10_lr: float) -> str:
+    """An LR to two figures, rounded towards 1 so that it is never overstated. Below 1 it is a fraction."""
+    size = abs(log10_lr) + 1e-9  # an LR of exactly 100 must not become 99
+    if size >= 12:
+        text = f"10^{math.floor(size)}"
+    else:
+        text = f"{Context(prec=2, rounding=ROUND_DOWN).create_decimal(10**size):,f}".removesuffix(".0")
+    return f"1/{text}" if log10_lr < 0 and text != "1" else text
+
+
+def percent(share: float) -> str:
+    """A share that never reads as none or all unless it is."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def feature_meaning(name: str) -> str:
+    """What a feature is, in a phrase; nothing if it is not one of ours."""
+    if name == "F0":
+        return "pitch (fundamental frequency)"
+    if match := re.fullmatch(r"([FB])([1-6])", name):
+        kind = "frequency" if match[1] == "F" else "bandwidth"
+        return f"{kind} of the {_ORDINALS[int(match[2]) - 1]} formant"
+    return "cepstral coefficient" if re.fullmatch(r"C\d+", name) else ""
