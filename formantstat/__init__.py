@@ -8,6 +8,11 @@ __version__ = "0.1.0"
 # Public name -> the module that defines it. Nothing is imported until it is used.
 _EXPORTS = {
     "FormantstatError": "errors",
+    "train": "casework.training",
+    "load": "casework.system",
+    "rerun": "casework.rerun",
+    "System": "casework.system",
+    "Source": "io.source",
     "measure": "acoustics.gathering",
     "inspect": "acoustics.inspection",
     "degrade": "acoustics.degrading",

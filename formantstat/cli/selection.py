@@ -15,7 +15,7 @@ WhereOption = Annotated[
 Flag = Annotated[bool, Parameter(negative=())]
 
 
-@Parameter(name="*", group="Choosing part of a recording")
+@Parameter(name="*")
 @dataclass(frozen=True)
 class Part:
     channel: str | None = None

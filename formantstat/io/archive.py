@@ -21,7 +21,13 @@ _ARRAY_KINDS = "biufU"
 
 
 def write_archive(
-    path: str | Path, kind: str, version: int, state: Mapping[str, Any], *, private: bool = False
+    path: str | Path,
+    kind: str,
+    version: int,
+    state: Mapping[str, Any],
+    *,
+    private: bool = False,
+    overwrite: bool = True,
 ) -> None:
     """Save nested dicts and lists of JSON values and arrays. Equal content gives equal bytes."""
     arrays: list[np.ndarray] = []
@@ -29,7 +35,10 @@ def write_archive(
     text = json.dumps(document, allow_nan=False).encode()
     if len(text) > MAX_JSON_BYTES or len(text) + sum(a.nbytes + 256 for a in arrays) > MAX_ARCHIVE_BYTES:
         raise OutputError(f"{path} would be past the size limit for a saved {kind}. Use fewer recordings.")
-    with write_whole(path, private=private) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with (
+        write_whole(path, private=private, overwrite=overwrite) as draft,
+        zipfile.ZipFile(draft, "w") as archive,
+    ):
         archive.writestr(_member(_DOCUMENT), text)
         for number, array in enumerate(arrays):
             with archive.open(_member(f"{number}.npy"), "w", force_zip64=True) as file:

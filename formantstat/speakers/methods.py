@@ -1,9 +1,12 @@
 """The speaker methods by name. Each is imported when it is first used."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from formantstat.errors import InputError
-from formantstat.speakers.protocol import SpeakerMethod
+
+if TYPE_CHECKING:
+    from formantstat.speakers.protocol import SpeakerMethod
 
 METHODS = {
     "becker2008": "becker2008:Becker2008",
@@ -15,7 +18,7 @@ METHODS = {
 DEFAULT_METHOD = "map"
 
 
-def method_class(name: str) -> type[SpeakerMethod]:
+def method_class(name: str) -> "type[SpeakerMethod]":
     """The class of the method with that name."""
     if name not in METHODS:
         raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")

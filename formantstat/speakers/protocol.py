@@ -2,10 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
+
+from formantstat.errors import InputError
+
+MAX_COMPONENTS = 1024
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,20 @@ class Options:
     f0: bool = True
     engine: str = "auto"
     seed: int = 1
+
+    @classmethod
+    def checked(
+        cls, features: str | Sequence[str] | None, components: int | None, f0: bool, engine: str, seed: int
+    ) -> Self:
+        """From a user's arguments, before any long work. `features` may be one text with commas."""
+        names = features.replace(",", " ").split() if isinstance(features, str) else features
+        if not (isinstance(seed, Real) and seed % 1 == 0 and 0 <= int(seed) < 2**31):
+            raise InputError(f"seed is {seed!r}. Give a whole number from 0 to {2**31 - 1}.")
+        if components is not None and components not in range(1, MAX_COMPONENTS + 1):
+            raise InputError(f"components is {components!r}. Give a whole number from 1 to {MAX_COMPONENTS}.")
+        return cls(
+            tuple(names) if names else None, components and int(components), bool(f0), engine, int(seed)
+        )
 
 
 class SpeakerMethod(Protocol):

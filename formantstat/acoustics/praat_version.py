@@ -1,0 +1,5 @@
+"""Which Praat does the measuring."""
+
+from parselmouth import PRAAT_VERSION
+
+__all__ = ["PRAAT_VERSION"]
