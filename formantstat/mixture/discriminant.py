@@ -229,7 +229,7 @@ def _for_class(choice: Any, label: Any) -> Any:
 def _fit_shared(frame: pd.DataFrame, classes: pd.Categorical, settings: _Settings) -> DiscriminantFit:
     x, z = frame.to_numpy(), indicators(classes.codes, len(classes.categories))
     fits = []
-    for model in checked_models(settings.model_names, x, settings.prior):
+    for model in checked_models(settings.model_names, x, settings.prior, settings.control):
         joint = load_engine(settings.engine).mstep(x, model, z, settings.prior, settings.control)
         if isinstance(joint, Mixture):
             parts = tuple(Mixture(np.ones(1), joint.mean[[k]], joint.sigma[[k]]) for k in range(joint.G))

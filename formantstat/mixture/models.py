@@ -29,6 +29,8 @@ DESCRIPTIONS = {
 UNIVARIATE = ("E", "V")
 MULTIVARIATE = tuple(name for name in DESCRIPTIONS if len(name) == 3 and "X" not in name)
 WITHOUT_PRIOR = ("VEE", "EVE", "VVE", "EVV")
+# With equalPro, mclust's VVI weights do not sum to 1, and the other four miss the maximum by far.
+WITHOUT_EQUAL_PRO = ("VVI", *WITHOUT_PRIOR)
 _FREEST = {"X": "V", "XII": "VII", "XXI": "VVI", "XXX": "VVV"}
 
 
@@ -54,22 +56,23 @@ def parameter_count(model: str, d: int, G: int, *, equal_pro: bool = False) -> i
     return G * d + (0 if equal_pro else G - 1) + covariance
 
 
-def choose_models(names: str | Iterable[str] | None, n: int, d: int, *, prior: bool) -> tuple[str, ...]:
+def choose_models(
+    names: str | Iterable[str] | None, n: int, d: int, *, prior: bool, equal_pro: bool
+) -> tuple[str, ...]:
     """The models asked for, checked, or mclust's defaults for data of this shape."""
     allowed = UNIVARIATE if d == 1 else MULTIVARIATE
+    barred = dict.fromkeys(WITHOUT_PRIOR if prior else (), "a prior")
+    barred |= dict.fromkeys(WITHOUT_EQUAL_PRO if equal_pro else (), "equal_pro")
     if names is None:
-        return tuple(
-            name for name in allowed if (n > d or is_diagonal(name)) and not (prior and name in WITHOUT_PRIOR)
-        )
+        return tuple(name for name in allowed if (n > d or is_diagonal(name)) and name not in barred)
     asked = [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
     chosen = tuple(dict.fromkeys(general_name(str(name)) for name in asked))
     if not chosen or not set(chosen) <= set(allowed):
+        unknown = ", ".join(name for name in chosen if name not in allowed) or "an empty list"
         raise InputError(
             f"The models for data with {d} column{'s' * (d > 1)} are {', '.join(allowed)}; "
-            f"{', '.join(name for name in chosen if name not in allowed) or 'an empty list'} is not among them."
+            f"{unknown} is not among them."
         )
-    if prior and (refused := [name for name in chosen if name in WITHOUT_PRIOR]):
-        raise InputError(
-            f"mclust has no prior for {', '.join(refused)}. Drop the prior or choose other models."
-        )
+    if refused := [f"{name} with {barred[name]}" for name in chosen if name in barred]:
+        raise InputError(f"mclust cannot fit {', '.join(refused)}. Drop that option or choose other models.")
     return chosen

@@ -36,8 +36,8 @@ def plan_search(
     """See `clustering.mclust` for the arguments."""
     x = frame.to_numpy()
     n, d = x.shape
-    prior = as_prior(prior)
-    models = checked_models(model_names, x, prior)
+    prior, control = as_prior(prior), as_control(control)
+    models = checked_models(model_names, x, prior, control)
     grown = isinstance(start, str)
     rows = _choose_subset(x, SUBSET_ROWS if subset is None and grown else subset, random)
     start_rows = n if rows is None else len(rows)
@@ -60,12 +60,14 @@ def plan_search(
                 f"The starting partition has {classes} classes, so G must be {classes} or left out."
             )
         G = classes
-    return Search(_sizes(G, start_rows), models, prior, as_control(control), use, rows, merges)
+    return Search(_sizes(G, start_rows), models, prior, control, use, rows, merges)
 
 
-def checked_models(model_names: Names, x: np.ndarray, prior: Prior | None) -> tuple[str, ...]:
-    """The models to fit, once they are known to suit the data and the prior."""
-    models = choose_models(model_names, *x.shape, prior=prior is not None)
+def checked_models(
+    model_names: Names, x: np.ndarray, prior: Prior | None, control: Control
+) -> tuple[str, ...]:
+    """The models to fit, once they are known to suit the data and the options."""
+    models = choose_models(model_names, *x.shape, prior=prior is not None, equal_pro=control.equal_pro)
     if prior is not None:
         prior.check(x.shape[1], [is_diagonal(model) for model in models])
     return models

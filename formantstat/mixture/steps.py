@@ -65,19 +65,19 @@ def _rows_for(mixture: Mixture, data: Any) -> np.ndarray:
 def _checked(
     data: Any, model_name: str, z: Any, prior: Prior | bool | None, control: Control | None
 ) -> tuple[np.ndarray, str, np.ndarray, Prior | None, Control]:
-    x, prior = as_training_frame(data).to_numpy(), as_prior(prior)
-    (model,) = checked_models([model_name], x, prior)
+    x, prior, control = as_training_frame(data).to_numpy(), as_prior(prior), as_control(control)
+    (model,) = checked_models([model_name], x, prior, control)
     if np.ndim(z) == 1:
         labels = as_labels(z, len(x), "z")
         if len(labels.categories) > MOST_COMPONENTS:
             raise InputError(
                 f"z has {len(labels.categories)} different labels; the limit is {MOST_COMPONENTS}."
             )
-        return x, model, indicators(labels.codes, len(labels.categories)), prior, as_control(control)
+        return x, model, indicators(labels.codes, len(labels.categories)), prior, control
     z = as_rows(z)
     if len(z) != len(x) or (z < 0).any() or not np.allclose(z.sum(axis=1), 1, rtol=0, atol=1e-7):
         raise InputError(f"z must have {len(x)} rows of probabilities, each row summing to 1.")
-    return x, model, z, prior, as_control(control)
+    return x, model, z, prior, control
 
 
 def _or_raise(outcome: Outcome | Code, model_name: str) -> Outcome:

@@ -166,8 +166,10 @@ def _plot_groups(
     figure = _panels(data, columns, draw, title)
     if len(parts) <= 16:
         keys = [Line2D([], [], linestyle="", **_look(number)) for number in range(len(parts))]
-        corner = "outside right center" if len(figure.axes) == 1 else "center right"
-        figure.legend(keys, list(map(_plain, labels)), loc=corner, frameon=False)
+        # A triangle of panels leaves its upper right corner free.
+        place: Any = {"loc": "upper right", "bbox_to_anchor": (0.98, 0.92), "ncols": 1 + len(parts) // 9}
+        place = {"loc": "outside right center"} if len(figure.axes) == 1 else place
+        figure.legend(keys, list(map(_plain, labels)), frameon=False, **place)
     return figure
 
 

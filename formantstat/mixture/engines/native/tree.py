@@ -167,10 +167,10 @@ def _union(
     """The exact cost of merging two slots, and the union's trace and term of the criterion."""
     size, d = table[_SIZE, i] + table[_SIZE, j], work.shape[1]
     root_i, root_j = math.sqrt(table[_SIZE, i] * (1 / size)), math.sqrt(table[_SIZE, j] * (1 / size))
-    between = 0.0
+    between, first_pair = 0.0, size == 2 and model == _VVV
     for a in range(d):
         first, second = table[_MEAN + d + a, i], table[_MEAN + d + a, j]
-        work[-1, a] = root_i * (first - second) if size == 2 else root_j * first - root_i * second
+        work[-1, a] = root_i * (first - second) if first_pair else root_j * first - root_i * second
         between += work[-1, a] * work[-1, a]
     trace = table[_TRACE, i] + table[_TRACE, j] + between
     if model == _EII:
