@@ -100,7 +100,10 @@ def fit_row(work, x, target, repeats, *, vvv):
     answer = robjects.r["timed_fit"](r_matrix(x), repeats, **options)
     gap = np.inf
     if from_r(answer, "choice")[0] == f"{fit.model_name} {fit.G}":
-        gap = max(difference(getattr(fit, name), from_r(answer, name)) for name in ("loglik", "pro", "mean", "sigma"))
+        gap = max(
+            difference(getattr(fit, name), from_r(answer, name))
+            for name in ("loglik", "pro", "mean", "sigma")
+        )
     return Row(work, from_r(answer, "seconds")[0], ours, target, gap, 1e-8 if vvv else 1e-6)
 
 
@@ -113,14 +116,20 @@ def scoring_row(frames):
     as_list = robjects.r["list"]
     answer = robjects.r["timed_scores"](as_list(*parameters), as_list(*map(r_matrix, recordings)))
     gap = difference(scores, from_r(answer, "scores"))
-    return Row("Scoring 5,000 trials of 1,100 frames, against `dens`", from_r(answer, "seconds")[0], ours, 25, gap)
+    return Row(
+        "Scoring 5,000 trials of 1,100 frames, against `dens`", from_r(answer, "seconds")[0], ours, 25, gap
+    )
 
 
 def iteration_row(x):
     """Each side runs 1 and then 4 iterations from the same mixture, so that setting up cancels out."""
     start = fs.mclust(x[::40], 32, "VVV", prior=True, engine="native").mixture
     z = start.responsibilities(x)
-    initial = {"weights_init": start.pro, "means_init": start.mean, "precisions_init": np.linalg.inv(start.sigma)}
+    initial = {
+        "weights_init": start.pro,
+        "means_init": start.mean,
+        "precisions_init": np.linalg.inv(start.sigma),
+    }
 
     def ours(iterations):
         return fs.me(x, "VVV", z, control=fs.Control(tol=0, itmax=iterations), engine="native").mixture
@@ -135,7 +144,9 @@ def iteration_row(x):
     (their_short, _), (their_long, model) = theirs(1), theirs(4)
     pairs = ((mixture.pro, model.weights_), (mixture.mean, model.means_), (mixture.sigma, model.covariances_))
     work = "An EM iteration on 400,000 x 8, G = 32, against scikit-learn"
-    return Row(work, (their_long - their_short) / 3, (long - short) / 3, 3, max(difference(*pair) for pair in pairs))
+    return Row(
+        work, (their_long - their_short) / 3, (long - short) / 3, 3, max(difference(*pair) for pair in pairs)
+    )
 
 
 def measured_frames(manifest):

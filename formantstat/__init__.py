@@ -47,6 +47,7 @@ _EXPORTS = {
     "join_scores": "evidence.fusion",
     "misleading_rates": "evidence.metrics",
     "pav_log10_lrs": "evidence.pav",
+    "replicate_mclust": "replication.mclust_results",
     "replicate_becker2008": "replication.becker2008",
     "workers": "parallel",
 }

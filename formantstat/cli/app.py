@@ -43,3 +43,4 @@ app.command("formantstat.cli.compare:compare", name="compare", help="Give a case
 app.command("formantstat.cli.compare:rerun", name="rerun", help="Compute a saved result again and check it.")
 app.command("formantstat.cli.demo:demo", name="demo", help="Run the whole chain on the bundled data.")
 app.command("formantstat.cli.doctor:doctor", name="doctor", help="Show which Praat, R, mclust and rpy2 work.")
+replicate.command("formantstat.cli.replicate_mclust:mclust", name="mclust")

@@ -76,8 +76,9 @@ def fit_best(frame: pd.DataFrame, search: Search, engine: str) -> MclustFit:
     found = load_engine(engine).search(frame.to_numpy(), search)
     table = CriterionTable("BIC", search.G, search.models, found.bic, found.codes, engine)
     if found.best is None:
+        causes = " or ".join(table.failures["status"].unique())
         raise FitError(
-            f"No model could be fitted to these {len(frame)} rows: {' or '.join(table.failures['status'].unique())}. "
+            f"No model could be fitted to these {len(frame)} rows: {causes}. "
             f"Try {'' if search.prior else 'prior=True, '}fewer components or a simpler model."
         )
     model, estimate = found.best

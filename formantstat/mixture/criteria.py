@@ -17,7 +17,7 @@ _TITLES = {"BIC": "Bayesian Information Criterion (BIC)", "ICL": "Integrated Com
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CriterionTable(text.Summarised):
-    """`values` (G, models) holds the criterion, larger being better, and NaN where `codes` gives a failure."""
+    """`values` (G, models) holds the criterion, larger being better, and NaN where a fit failed."""
 
     criterion: str
     G: tuple[int, ...]

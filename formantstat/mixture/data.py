@@ -90,7 +90,7 @@ def as_new_rows(data: Any, columns: Sequence[str]) -> np.ndarray:
 
 
 def as_labels(labels: Any, n: int, name: str) -> pd.Categorical:
-    """One label for each of n rows, in the order of the rows. Categories are sorted unless they have an order."""
+    """One label for each of n rows, in their order. Categories are sorted unless they have an order."""
     if np.ndim(labels) != 1 or len(labels) != n:
         raise InputError(f"{name} must give one label for each of the {n} rows.")
     categorical = pd.Categorical(labels).remove_unused_categories()

@@ -1,4 +1,4 @@
-"""Components that pass mclust's test for singularity but have closed in on a few rows or on rounded values."""
+"""Components that pass mclust's test for singularity but have closed in on a few rows or rounded values."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Discriminant analysis with a mixture for each class (MclustDA), or one Gaussian with shared structure (EDDA)."""
+"""Discriminant analysis: a mixture for each class (MclustDA), or a Gaussian with shared structure (EDDA)."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -100,7 +100,7 @@ class DiscriminantFit(text.Summarised):
         return Prediction(np.exp(joint - log_density[:, None]), self.labels, log_density)
 
     def cross_validate(self, folds: Any = 10, *, seed: int = 1) -> CrossValidation:
-        """Classify each fold by a refit to the others, keeping the chosen models and sizes as `cvMclustDA` does.
+        """Classify each fold by a refit to the others, keeping the models and sizes as `cvMclustDA` does.
 
         `folds` is how many to draw, balanced by class, or a label for each row, such as its speaker.
         """
@@ -179,7 +179,7 @@ def mclust_da(
     """Learn to tell the classes apart, choosing models by BIC, as R's `MclustDA` does.
 
     With "MclustDA", `G` (1 to 5 by default) and `model_names` apply to every class, or map each class to its
-    own. With "EDDA" each class is one Gaussian, and the model says what they share. The rest is as in `mclust`.
+    own. With "EDDA" each class is one Gaussian, and the model says what they share. See also `mclust`.
     """
     frame = as_training_frame(data)
     labels = as_labels(classes, len(frame), "classes")

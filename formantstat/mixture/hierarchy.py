@@ -40,7 +40,7 @@ class Tree:
 
 
 def hc(data: Any, model_name: str = "VVV", *, use: str = "VARS", engine: str = "auto") -> Tree:
-    """Model-based agglomeration under "VVV", "VII" or "EII". As in R, `use` differs from `mclust`'s default."""
+    """Model-based agglomeration under "VVV", "VII" or "EII". As in R, `use` is not `mclust`'s default."""
     x = as_training_frame(data).to_numpy()
     one_of(model_name, ("VVV", "VII", "EII"), "model_name")
     one_of(use, TRANSFORMS, "use")

@@ -36,7 +36,7 @@ def quantile_classes(x: np.ndarray, G: int) -> np.ndarray:
 
 
 def _quantiles(ordered: np.ndarray, points: int) -> np.ndarray:
-    """R's default quantiles, rounded as R rounds them: a break often lands on a value, and decides its bin."""
+    """R's default quantiles, rounded as R rounds them: a break often lands on a value and sets its bin."""
     position = 1 + (len(ordered) - 1) * np.linspace(0, 1, points)
     below, above = (ordered[side(position).astype(int) - 1] for side in (np.floor, np.ceil))
     fraction = position % 1

@@ -1,4 +1,4 @@
-"""R's default random numbers (Mersenne Twister, inversion, rejection), so that a seed means the same in both."""
+"""R's default random numbers (Mersenne Twister, inversion, rejection), so that a seed means the same here."""
 
 import numpy as np
 

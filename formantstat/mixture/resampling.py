@@ -25,7 +25,7 @@ def replicate_count(nboot: int) -> int:
 def refit_samples(
     refit: Callable[[Sample], Result | None], samples: Iterator[Sample], wanted: int, values: int
 ) -> tuple[list[Result], int]:
-    """The first `wanted` refits that succeed, or all if the samples run out, and how many failed on the way."""
+    """The first `wanted` refits that succeed, or all if the samples run out, and how many failed."""
     results: list[Result] = []
     failures = 0
     while batch := list(islice(samples, min(wanted - len(results), 1 + _BATCH_VALUES // values))):
@@ -34,7 +34,7 @@ def refit_samples(
         failures += sum(outcome is None for outcome in outcomes)
         if failures > max(100, 10 * len(results)):
             raise FitError(
-                f"{failures} of {failures + len(results)} refits failed, so the rest would not be a fair sample. "
+                f"{failures} of {failures + len(results)} refits failed, so the rest are no fair sample. "
                 "Try prior=True, fewer components or a simpler model."
             )
     return results, failures

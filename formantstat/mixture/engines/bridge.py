@@ -1,4 +1,4 @@
-"""The one way into R: call a function of `mclust.R` with plain arguments, through rpy2 or the caller's own R."""
+"""The one way into R: call a function of `mclust.R`, through rpy2 or the caller's own R."""
 
 import ctypes
 import os
@@ -98,7 +98,7 @@ def _start_r() -> Any:
 
 @contextmanager
 def _interrupts_kept() -> Iterator[None]:
-    """R takes over Ctrl-C as it starts, and outside the main thread only Python's C interface can take it back."""
+    """R takes over Ctrl-C as it starts, and off the main thread only Python's C interface takes it back."""
     handler = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int)(("PyOS_getsig", ctypes.pythonapi))(
         signal.SIGINT
     )

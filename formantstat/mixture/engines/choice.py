@@ -13,7 +13,7 @@ _MODULES = {"mclust": "mclust_engine", "native": "native.engine"}
 
 
 def resolve_engine(name: str) -> str:
-    """The engine that will run: "auto" is "mclust" where that works, and otherwise "native", with one warning."""
+    """The engine that will run: "auto" is "mclust" where that works, or else "native", with one warning."""
     if name not in ("auto", *_MODULES):
         raise InputError(f"There is no engine {name!r}. Choose auto, mclust or native.")
     if name == "native":

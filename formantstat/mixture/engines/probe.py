@@ -1,4 +1,4 @@
-"""Find out whether R, mclust and rpy2 work, in a child process: a wrong R_HOME ends the process that tries it."""
+"""Try R, mclust and rpy2 in a child process, because a wrong R_HOME ends the process that tries it."""
 
 import hashlib
 import json
@@ -19,7 +19,8 @@ _CHILD = f"""
 from importlib.metadata import version
 from rpy2 import robjects
 facts = robjects.r('''c(R.home(), as.character(getRversion()), tryCatch(
-    c(getNamespaceVersion(loadNamespace("mclust")), find.package("mclust")), error = function(e) c("", "")))''')
+    c(getNamespaceVersion(loadNamespace("mclust")), find.package("mclust")),
+    error = function(e) c("", "")))''')
 print("\\n{_MARK}", version("rpy2"), *facts, sep="\\t", flush=True)
 """
 # Earlier releases take the arguments of me() and its kin in another order.
@@ -48,7 +49,7 @@ def inside_r() -> bool:
 
 
 def probe_r(*, refresh: bool = False) -> RStatus:
-    """Never raises, and never starts R in this process. A success is remembered until the software changes."""
+    """Never raises, and never starts R in this process. A success is remembered until software changes."""
     if inside_r():
         return RStatus(
             cause="Python is running inside R, where rpy2 is not safe",

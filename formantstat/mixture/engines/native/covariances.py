@@ -34,7 +34,7 @@ def covariance_step(model: str, G: int, d: int, control: Control) -> Step:
 
 
 class _SpectralStep:
-    """Find axes, measure each component's spread along them, then share volumes and shapes as the model says."""
+    """Find axes, measure each component's spread along them, then share out volumes and shapes."""
 
     def __init__(self, model: str, G: int, d: int, control: Control) -> None:
         self._equal_volume = model[0] == "E"

@@ -1,4 +1,4 @@
-"""Factorisations of small matrices, for use inside kernels. A root is upper triangular, with W = root' root."""
+"""Factorisations of small matrices, for kernels. A root is upper triangular, with W = root' root."""
 
 import math
 
@@ -88,8 +88,8 @@ def multiply(a: np.ndarray, b: np.ndarray, product: np.ndarray) -> None:
 def decompose(matrix: np.ndarray, axes: np.ndarray, images: np.ndarray, squares: np.ndarray) -> None:
     """The singular value decomposition, by one-sided Jacobi rotations, which get small values right.
 
-    `axes` holds orthonormal rows on entry (the last answer is a quick start) and the right singular vectors on
-    return. `images` gets the matrix times each, and `squares` the squared singular values, largest first.
+    `axes` holds orthonormal rows on entry (the last answer is a quick start) and the right singular vectors
+    on return. `images` gets the matrix times each, and `squares` the squared singular values, largest first.
     """
     d = len(matrix)
     multiply(axes, matrix, images)

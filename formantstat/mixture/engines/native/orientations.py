@@ -1,4 +1,4 @@
-"""The axes of ellipsoidal components, as rows of `axes` (G, d, d), and the scatter `spread` (G, d) along them."""
+"""The axes of components, as rows of `axes` (G, d, d), and the scatter `spread` (G, d) along them."""
 
 import math
 
@@ -104,7 +104,7 @@ def _turn(axes: np.ndarray, scatter: np.ndarray, turned: np.ndarray) -> None:
 def _nearest_orthogonal(
     matrix: np.ndarray, right: np.ndarray, images: np.ndarray, squares: np.ndarray, nearest: np.ndarray
 ) -> None:
-    """Replace `nearest` by the matrix's polar factor U V'. Where that is not unique, stay near the old one."""
+    """Replace `nearest` by the matrix's polar factor U V'. If it is not unique, stay near the old one."""
     d = len(matrix)
     decompose(matrix, right, images, squares)
     for m in range(d):

@@ -4,13 +4,13 @@ Live clusters sit in slots. Each slot keeps a floor: a lower bound on the cost o
 slot. Leaving out the determinant gives a bound that is cheap, vectorised and nearly exact, so exact costs are
 needed only for the slot whose floor is lowest. Memory is linear in the rows.
 
-mclust's determinants are not quite those of the published criterion. Its merge costs show that once a cluster
-has been set aside, every row of the Cholesky factor of its scatter matrix is read as the tail of the first row.
-Only the newer cluster of a pair contributes its scatter as it was formed. Copying this is what makes the trees
-equal: with exact determinants they part ways on about one two-column data set in six.
+mclust's determinants are not quite those of the published criterion. Its merge costs show that once a
+cluster has been set aside, every row of the Cholesky factor of its scatter matrix is read as the tail of the
+first row. Only the newer cluster of a pair contributes its scatter as it was formed. Copying this is what
+makes the trees equal: with exact determinants they part ways on about one two-column data set in six.
 
-In rounded data many merges tie but for their last bit. So exact costs are rounded step by step as mclust's are,
-from each cluster's sum over the root of its size: reordering that arithmetic changes the tree.
+In rounded data many merges tie but for their last bit. So exact costs are rounded step by step as mclust's
+are, from each cluster's sum over the root of its size: reordering that arithmetic changes the tree.
 """
 
 import math
