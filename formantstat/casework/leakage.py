@@ -74,7 +74,7 @@ class Seen:
         ]
         old = len(self.marks)
         found += [
-            (names[b - old], self.names[a]) for a, b in find_overlaps([*self.marks, *new]) if a < old <= b
+            (names[b - old], self.names[a]) for a, b in find_overlaps([*self.marks, *new], old) if a < old
         ]
         for name, original in found[:1]:
             raise LeakageError(

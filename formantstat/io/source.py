@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -102,12 +103,13 @@ def _channel_number(channel: Any) -> int | None:
 def _seconds(time: Any, name: str) -> float | None:
     if time is None:
         return None
-    clock = re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", str(time).strip())
+    text = unicodedata.normalize("NFKC", str(time)).strip().removesuffix("s")
+    clock = re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", text)
     try:
         if clock:
             return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
-        seconds = float(time)
-    except (TypeError, ValueError):
+        seconds = float(text)
+    except ValueError:
         seconds = math.nan
     if not 0 <= seconds < math.inf:
         raise InputError(f"{name} is {time!r}. Give seconds from the beginning, such as 83.5 or 1:23.5.")

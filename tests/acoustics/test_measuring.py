@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import parselmouth
@@ -5,7 +8,7 @@ import pytest
 import soundfile
 
 import formantstat as fs
-from formantstat.acoustics import measuring
+from formantstat.acoustics import cache, measuring
 from formantstat.acoustics.cache import cache_files, clear_cache
 from formantstat.acoustics.channel import Channel
 from formantstat.acoustics.measurement import Measurement, origin_of
@@ -179,6 +182,49 @@ def test_the_same_speech_is_found_under_any_name():
     assert not overlaps(measured("both.wav", channel=1), measured("both.wav", channel=2))
     ranges = [measured("a.wav", noisy, start=start, end=end) for start, end in ((0, 4), (4, 8), (3.003, 5))]
     assert find_overlaps([marks(part) for part in ranges]) == [(0, 2), (1, 2)]
+
+
+@pytest.mark.parametrize(("container", "subtype"), [("FLAC", "PCM_16"), ("MP3", None), ("WAV", "GSM610")])
+def test_a_trimmed_and_converted_copy_is_found(container, subtype):
+    speech, session = (synthesise_speech(1, session, seconds=20) for session in (1, 2))
+    write_wav("whole.wav", speech, 8000)
+    write_wav("later.wav", session, 8000)
+    soundfile.write("copy", 0.6 * speech[23_457:140_000], 8000, subtype, format=container)
+    all_marks = [marks(measured(name)) for name in ("whole.wav", "later.wav", "b.wav", "copy")]
+    assert find_overlaps(all_marks) == find_overlaps(all_marks, first_new=3) == [(0, 3)]
+    assert find_overlaps([*all_marks, marks(measured("b.wav", end=4))], first_new=4) == [(2, 4)]
+
+
+def test_simulated_frames_are_not_taken_for_copies():
+    random, frames = np.random.default_rng(1), measured("a.wav").frames
+    vowels = [{"F1": random.normal(500, 50, 900), "F2": random.normal(1500, 60, 900)} for _ in range(40)]
+    tables = [
+        pd.DataFrame(each | {"time": np.arange(900) / 100, "F0": random.normal(120, 2, 900)})
+        for each in vowels
+    ]
+    same_melody = frames.assign(F2=np.roll(frames["F2"], 200))
+    assert find_overlaps([marks(as_measurement(table)) for table in (*tables, frames, same_melody)]) == []
+
+
+def test_marks_are_as_saved_systems_hold_them():
+    steps = np.arange(400)
+    frames = pd.DataFrame(
+        {"time": steps / 100, "F1": 400 + steps, "F2": 1500 - steps, "F0": 100.5 + steps % 90}
+    )
+    found = marks(as_measurement(frames))
+    assert (len(found), int(found.sum())) == (80, 15345571116885584532)
+
+
+def test_the_cache_follows_the_front_ends_code(folder, monkeypatch):
+    shutil.copytree(Path(fs.__file__).parent, "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(cache, "__file__", "copy/acoustics/cache.py")
+    fs.measure("a.wav")
+    for entries, module in enumerate(("acoustics/analysis.py", "acoustics/measuring.py", "io/audio.py"), 2):
+        with (folder / "copy" / module).open("a") as file:
+            file.write("# changed")
+        monkeypatch.setattr(cache, "_CODE_DIGEST", cache._code_digest())
+        fs.measure("a.wav")
+        assert len(cache_files()) == entries
 
 
 def test_copies_share_one_decoding_and_a_repeated_run_needs_none(folder, monkeypatch):

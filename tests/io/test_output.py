@@ -60,6 +60,19 @@ def test_any_text_reads_back(tmp_path_factory, text):
     assert read_table(path, lambda keys: "speaker" in keys)["speaker"].tolist() == [text.strip()]
 
 
+def test_a_large_table_is_written_with_the_same_values(tmp_path, monkeypatch):
+    texts = ["007", "=1+1", 'a "b", c', "é", None]
+    table = pd.DataFrame({"id": texts, "F1": [0.1 + 0.2, 500.0, np.nan, 1e-7, 2 / 3], "n": range(5)})
+    write_csv(table, tmp_path / "by_row.csv")
+    monkeypatch.setattr("formantstat.io.output._BULK_ROWS", 2)
+    write_csv(table, tmp_path / "in_bulk.csv")
+    assert '"007"' in (tmp_path / "in_bulk.csv").read_text()
+    by_row, in_bulk = (
+        pd.read_csv(tmp_path / name, dtype={"id": str}) for name in ("by_row.csv", "in_bulk.csv")
+    )
+    pd.testing.assert_frame_equal(in_bulk, by_row, check_exact=True)
+
+
 def test_json_is_strict(tmp_path):
     write_json({"values": np.array([np.nan, np.inf, 1.5]), "same": np.True_}, tmp_path / "r.json")
     read = json.loads((tmp_path / "r.json").read_text(), parse_constant=pytest.fail)
