@@ -28,9 +28,10 @@ _HARM = {None: 0, "mulaw": 1, "alaw": 1, "g726": 2, "mp3": 2, "opus": 3, "gsm": 
 # A voice alone ends the long-term spectrum at a low edge up to here, and at no high edge below here.
 _NATURAL_LOW_HZ, _NATURAL_HIGH_HZ = 170.0, 3900.0
 # `Quality` finds the edges well down the filter's slopes, and a `Channel` names them 3 dB down.
-_LOW_CORNER_PER_EDGE, _HIGH_CORNER_PER_EDGE = 1.5, 0.94
+_LOW_CORNER_PER_EDGE, _HIGH_CORNER_PER_EDGE = 1.37, 0.985
 _OPEN_HZ = 24000.0
-_NARROWER_BY = 0.04
+# Voices move the edges of one channel by up to these factors.
+_LOW_EDGE_SPREAD, _HIGH_EDGE_SPREAD = 1.7, 1.08
 # Smaller differences in noise are as much a matter of how a speaker pauses.
 _NOISIER_BY_DB = 6.0
 _HARMLESS_SNR_DB = 35.0
@@ -44,14 +45,22 @@ class _Condition:
     codec: str | None
 
 
-def match_channels(
-    known: Sequence[Quality], questioned: Sequence[Quality]
-) -> tuple[Channel | None, Channel | None]:
-    """The channels for the known and the questioned recordings. Each gains only what the other has suffered."""
-    if not known or not questioned:
-        return None, None
-    first, second = _typical(known), _typical(questioned)
-    return _towards(first, second), _towards(second, first)
+def match_channels(*groups: Sequence[Quality]) -> tuple[Channel | None, ...]:
+    """A channel for each group of recordings, which adds only what the other groups have suffered.
+
+    An empty group gets none, and does not count.
+    """
+    conditions = [_typical(group) if group else None for group in groups]
+    present = [condition for condition in conditions if condition]
+    if not present:
+        return (None,) * len(groups)
+    poorest = _Condition(
+        max(condition.low_hz for condition in present),
+        min(condition.high_hz for condition in present),
+        min(condition.snr_db for condition in present),
+        max((condition.codec for condition in present), key=lambda codec: (_HARM[codec], codec or "")),
+    )
+    return tuple(condition and _towards(condition, poorest) for condition in conditions)
 
 
 def _typical(qualities: Sequence[Quality]) -> _Condition:
@@ -65,17 +74,24 @@ def _typical(qualities: Sequence[Quality]) -> _Condition:
 
 
 def _towards(own: _Condition, other: _Condition) -> Channel | None:
-    cut_low = other.low_hz > max(_NATURAL_LOW_HZ, 1.3 * own.low_hz)
-    cut_high = other.high_hz < min(_NATURAL_HIGH_HZ, (1 - _NARROWER_BY) * own.high_hz)
-    low = round(_LOW_CORNER_PER_EDGE * other.low_hz, -1) if cut_low else 0.0
-    high = round(_HIGH_CORNER_PER_EDGE * other.high_hz, -1) if cut_high else _OPEN_HZ
+    cut_high = other.high_hz < min(_NATURAL_HIGH_HZ, own.high_hz / _HIGH_EDGE_SPREAD)
+    cut_low = other.low_hz > max(_NATURAL_LOW_HZ, own.low_hz * (1 if cut_high else _LOW_EDGE_SPREAD))
     noise = None
     if other.snr_db < min(own.snr_db - _NOISIER_BY_DB, _HARMLESS_SNR_DB):
         # Powers add, so only the noise that is missing goes in.
         noise = round(float(-10 * np.log10(10 ** (-other.snr_db / 10) - 10 ** (-own.snr_db / 10))), 1)
+    band = _band(other, cut_low, cut_high)
+    noise_band = _band(other, other.low_hz > _NATURAL_LOW_HZ, other.high_hz < _NATURAL_HIGH_HZ)
     channel = Channel(
-        band=(low, high) if (cut_low or cut_high) and low < high else None,
+        band=band,
         noise=noise,
+        noise_band=noise_band if noise is not None and noise_band != band else None,
         codec=other.codec if _HARM[other.codec] > _HARM[own.codec] else None,
     )
     return None if channel == Channel() else channel
+
+
+def _band(condition: _Condition, cut_low: bool, cut_high: bool) -> tuple[float, float] | None:
+    low = round(_LOW_CORNER_PER_EDGE * condition.low_hz, -1) if cut_low else 0.0
+    high = round(_HIGH_CORNER_PER_EDGE * condition.high_hz, -1) if cut_high else _OPEN_HZ
+    return (low, high) if (cut_low or cut_high) and low < high else None
