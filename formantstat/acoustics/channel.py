@@ -32,17 +32,21 @@ class Channel:
     """How far the added noise is below the speech, in dB, between 300 and 3,400 Hz."""
     noise_slope: float = -3.0
     """The noise's colour in dB an octave: 0 is white and -3 is pink."""
+    noise_band: tuple[float, float] | None = None
+    """The noise's own edges in Hz, for speech that has been through such a band already."""
     codec: str | None = None
     seed: int = 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "response", tuple(map(float, self.response)))
-        if self.band is not None:
-            object.__setattr__(self, "band", tuple(map(float, self.band)))
-            if len(self.band) != 2 or not 0 <= self.band[0] < self.band[1] < np.inf:
-                raise InputError(
-                    f"The band is {self.band}; give its low and high edge in Hz, such as 300 3400."
-                )
+        for name in ("band", "noise_band"):
+            if getattr(self, name) is not None:
+                edges = tuple(map(float, getattr(self, name)))
+                if len(edges) != 2 or not 0 <= edges[0] < edges[1] < np.inf:
+                    raise InputError(
+                        f"The band is {edges}; give its low and high edge in Hz, such as 300 3400."
+                    )
+                object.__setattr__(self, name, edges)
         if not all(abs(level) <= 120 for level in (*self.response, self.noise or 0, self.noise_slope)):
             raise InputError("A channel's response and noise are in dB; give numbers from -120 to 120.")
         if self.codec is not None and self.codec not in CODECS:
@@ -92,7 +96,8 @@ def degrade(blocks: Iterable[np.ndarray], rate: int, channel: Channel) -> Iterat
     band = band_gain(hertz, *channel.band, _BAND_ORDER) if channel.band else np.ones_like(hertz)
     response = channel.response or (0.0,)
     gain = band * 10 ** (np.interp(hertz, np.linspace(0, _RESPONSE_TOP_HZ, len(response)), response) / 20)
-    colour = band * (1 + (hertz / _NOISE_FLAT_BELOW_HZ) ** 2) ** (channel.noise_slope / (40 * np.log10(2)))
+    colour = band_gain(hertz, *channel.noise_band, _BAND_ORDER) if channel.noise_band else band.copy()
+    colour *= (1 + (hertz / _NOISE_FLAT_BELOW_HZ) ** 2) ** (channel.noise_slope / (40 * np.log10(2)))
     audible = band_gain(hertz, *_SNR_BAND_HZ, _BAND_ORDER)
     colour /= np.sqrt(np.mean((colour * audible) ** 2))
     random = np.random.default_rng(channel.seed)
