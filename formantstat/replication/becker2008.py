@@ -87,6 +87,7 @@ def replicate_becker2008(
         for run in runs
     )
     part = recordings[0].parts[0]
+    analysis = part.settings.state() if part.settings else {}
     return Experiment(
         title="Replication of Becker, Jessen and Grigoras (2008)",
         text="\n\n".join([*_introduction(halves), *notes]),
@@ -97,7 +98,7 @@ def replicate_becker2008(
             "Seed": seed,
             "Background speakers": ", ".join(sorted(one.speaker for one in halves.background)),
             "Frames measured by": part.origin,
-            **(part.settings.state() if part.settings else {}),
+            "Measuring settings": ", ".join(f"{name} {value}" for name, value in analysis.items()) or None,
         },
         labels=_LABELS,
         formats=_FORMATS,
@@ -119,7 +120,7 @@ def _introduction(halves: Halves) -> list[str]:
         "The equal error rate (EER) is read from the convex hull of the ROC, and its 95% interval comes from "
         "resampling the tested speakers.",
         "These figures are optimistic, as the paper's are. Both sides of a same-speaker trial come from one "
-        "recording, so they share a day, a microphone and a line, which a case's recordings never do.",
+        "recording, so they share a day, a microphone and a line, as a case's recordings seldom do.",
     ]
 
 

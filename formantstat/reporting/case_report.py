@@ -12,8 +12,8 @@ from formantstat.casework.provenance import software_versions
 from formantstat.reporting.document import write_document
 from formantstat.reporting.evidence_plots import tippett_plot
 from formantstat.reporting.formant_plots import long_term_plot
-from formantstat.reporting.system_facts import system_facts, versions_text
-from formantstat.reporting.wording import feature_meaning
+from formantstat.reporting.system_facts import system_facts
+from formantstat.reporting.wording import feature_meaning, in_a_line
 
 _OUTCOMES = {True: "within", False: "OUTSIDE", None: "not checked"}
 
@@ -46,7 +46,7 @@ def write_case_report(comparison: Comparison, path: str | Path) -> Path:
         ],
         exhibits=[(exhibit, _files(comparison, exhibit)) for exhibit in exhibits],
         system_file=system.file,
-        versions=versions_text(software_versions()),
+        versions=in_a_line(software_versions()),
         **result,
         **system_facts(system.validation),
     )
@@ -97,7 +97,7 @@ def _file(name: str, part: Measurement, exhibit: Exhibit) -> dict[str, Any]:
         "TextGrid's SHA-256": exhibit.hashes.get(source.textgrid) if source.textgrid else None,
     }
     if quality:
-        channel = f"channel {source.channel}" if source.channel else "no channel had to be chosen"
+        channel = f"channel {source.channel}" if source.channel else "mono or identical channels"
         rows["Audio"] = f"{quality.codec} at {quality.rate:,} Hz; {channel}; {part.seconds:.1f} s selected"
         rows["Quality"] = (
             f"band {quality.low_hz:,.0f} to {quality.high_hz:,.0f} Hz; speech {quality.snr_db:.0f} dB above "

@@ -10,6 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
@@ -50,6 +51,12 @@ class _Html:
     def page(self, title: str, body: str) -> str:
         parser = MarkdownIt("commonmark", {"html": False}).enable("table")
         tokens = parser.parse(body)
+        self._embed_figures(tokens)
+        _size_columns(tokens, body.split("\n"))
+        content = Markup(parser.renderer.render(tokens, parser.options, {}))
+        return _templates(html=True).get_template("page.html").render(title=title, content=content)
+
+    def _embed_figures(self, tokens: list[Token]) -> None:
         shown = 0
         for position, token in enumerate(tokens):
             if token.children and (image := token.children[0]).type == "image":
@@ -63,8 +70,17 @@ class _Html:
                     f'src="data:image/png;base64,{base64.b64encode(_png(figure)).decode()}">'
                     f"<figcaption><b>Figure {shown}.</b> {caption}</figcaption>"
                 )
-        content = Markup(parser.renderer.render(tokens, parser.options, {}))
-        return _templates(html=True).get_template("page.html").render(title=title, content=content)
+
+
+def _size_columns(tokens: list[Token], lines: list[str]) -> None:
+    """Share each table's width out by the dashes under its headings, as Quarto does."""
+    shares: list[float] = []
+    for token in tokens:
+        if token.type == "table_open" and token.map:
+            widths = [len(rule) for rule in re.findall("-+", lines[token.map[0] + 1])]
+            shares = [width / sum(widths) for width in widths]
+        elif token.type == "th_open":
+            token.attrJoin("style", f"; width: {shares.pop(0):.0%}")
 
 
 class _Quarto:
@@ -96,7 +112,9 @@ def _templates(*, html: bool) -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(table=markdown.table, facts=markdown.facts, paragraphs=markdown.paragraphs)
-    environment.filters.update(number="{:,}".format, percent=wording.percent, ratio=wording.ratio)
+    environment.filters.update(
+        number="{:,}".format, percent=wording.percent, ratio=wording.ratio, in_a_line=wording.in_a_line
+    )
     return environment
 
 

@@ -102,7 +102,7 @@ def ece_plot(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> Figure:
     hull = Hull.of(log10_lrs, same_speaker)
     neutral = priors * surprise(-_PRIOR_ODDS) + (1 - priors) * surprise(_PRIOR_ODDS)
     figure, axes = _against_prior_odds(actual, [hull.cross_entropy(prior) for prior in priors], neutral)
-    axes.set(ylabel="Empirical cross-entropy (bits)", ylim=(0, None))
+    axes.set(ylabel="Cross-entropy (bits)", ylim=(0, None))
     return figure
 
 
@@ -115,7 +115,7 @@ def bayes_error_plot(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> Figure:
     actual = bayes_error(log10_lrs, same_speaker, _PRIOR_ODDS) / neutral
     figure, axes = _against_prior_odds(actual, best / neutral, np.ones(len(priors)))
     axes.set(
-        ylabel="Errors, relative to using the prior alone", ylim=(0, np.clip(actual.max() * 1.1, 1.2, 3))
+        ylabel="Relative error rate", ylim=(0, np.clip(actual.max() * 1.1, 1.2, 3))
     )
     return figure
 
@@ -136,7 +136,7 @@ def pav_plot(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> Figure:
         for stretch in edges[pooled == infinity]:
             label = f"Only {kind}-speaker trials"
             axes.plot(stretch, [edge, edge], marker=marker, color=DIFFERENT, clip_on=False, label=label)
-    axes.set(xlim=(low, high), ylim=(low, high), xlabel=_LOG_LR, ylabel=f"{_LOG_LR} after PAV")
+    axes.set(xlim=(low, high), ylim=(low, high), xlabel=_LOG_LR, ylabel="log₁₀ LR after PAV")
     return _with_legend(figure)
 
 
@@ -161,9 +161,18 @@ def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
     figure, axes = new_figure(5.5, 3.2)
     label = f"A speaker ({len(shown):,} of {count:,} have both kinds of trial)"
     axes.plot(own[shown], others[shown], "o", color=SAME, alpha=0.6, markersize=4, label=label)
-    for speaker in shown[np.argsort((own - others)[shown])[:3]]:
-        place, name = (own[speaker], others[speaker]), pairs.names[speaker][:20]
-        axes.annotate(name, place, (4, 3), textcoords="offset points", fontsize=8, parse_math=False)
+    hardest = shown[np.argsort((own - others)[shown])[:3]]
+    # They often lie close together, so their names go to different heights.
+    for speaker, rise in zip(hardest[np.argsort(-others[hardest])], (12, 0, -12), strict=False):
+        axes.annotate(
+            pairs.names[speaker][:20],
+            (own[speaker], others[speaker]),
+            (14, rise),
+            textcoords="offset points",
+            arrowprops={"arrowstyle": "-", "linewidth": 0.5, "shrinkA": 0},
+            fontsize=8,
+            parse_math=False,
+        )
     unit = {"log10_lr": "log₁₀ LR", "log10_lr_unbounded": "unbounded log₁₀ LR"}.get(column, "score")
     axes.set(xlabel=f"Mean {unit} against own recordings", ylabel=f"Mean {unit}\nagainst other speakers")
     axes.margins(0.1)

@@ -36,7 +36,7 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], widths: Sequence
     lines = [[escape(cell) for cell in row] for row in (header, *rows)]
     rules = []
     for position, (heading, *cells) in enumerate(zip(*lines, strict=True)):
-        longest = max(map(len, [*heading.split(), *cells]), default=0)
+        longest = max([min(len(heading), 14), *map(len, [*heading.split(), *cells])])
         dashes = "-" * (widths[position] if widths else min(longest, 40) + 3)
         rules.append(f"{dashes}:" if heading and all(map(_NUMBER.fullmatch, cells)) else f":{dashes}")
     return Markdown("\n".join(f"| {' | '.join(row)} |" for row in (lines[0], rules, *lines[1:])))

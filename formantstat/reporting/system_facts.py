@@ -4,21 +4,13 @@ from typing import Any
 
 from formantstat.casework.setup import Design
 from formantstat.casework.validation import Validation
-from formantstat.reporting.wording import percent
+from formantstat.reporting.wording import in_a_line, percent
 
 _METRICS = (
     ("cllr", "Cllr", "The cost of the LRs' errors. 0 is perfect; always answering 1 costs 1."),
     ("cllr_min", "Cllr_min", "The part of that cost which no calibration could remove."),
-    ("eer", "EER", "Equal error rate: how often each kind of trial errs if both err equally often."),
+    ("eer", "EER", "Equal error rate: the errors where both kinds are equally frequent."),
 )
-_SETTINGS = {
-    "rate": "Sampling rate (Hz)",
-    "order": "Prediction order",
-    "window_length": "Window length (s)",
-    "time_step": "Time step (s)",
-    "pre_emphasis_from": "Pre-emphasis from (Hz)",
-    "level_range_db": "Level range (dB)",
-}
 _USEFUL_SPEAKERS = 30
 
 
@@ -63,8 +55,8 @@ def _sides(validation: Validation) -> list[tuple[str, ...]]:
             side.condition or "not named",
             f"{validation.recordings[role]['count']:,}",
             "{median:.1f} (from {least:.1f} to {most:.1f})".format(**validation.recordings[role]),
-            "nothing" if side.seconds is None else f"the first {side.seconds:.1f} s",
-            side.reference_channel.describe() if side.reference_channel else "nothing",
+            "not cut" if side.seconds is None else f"the first {side.seconds:.1f} s",
+            side.reference_channel.describe() if side.reference_channel else "no added channel",
         )
         for role, side in validation.design.setup.sides.items()
     ]
@@ -74,10 +66,6 @@ def _sides(validation: Validation) -> list[tuple[str, ...]]:
 
 def _settings(design: Design) -> dict[str, Any]:
     setup = design.setup
-    analysis = {
-        _SETTINGS.get(name, name.replace("_", " ").capitalize()): _setting(value)
-        for name, value in (setup.settings.state() if setup.settings else {}).items()
-    }
     return {
         "Method": design.method,
         "Features": ", ".join(design.features),
@@ -86,17 +74,6 @@ def _settings(design: Design) -> dict[str, Any]:
         "Seed": design.seed,
         "Reference recordings": design.reference,
         "Frames measured by": setup.origin,
-        **analysis,
-        "Trained with": versions_text(design.versions),
+        "Measuring settings": setup.settings and in_a_line(setup.settings.state()),
+        "Trained with": in_a_line(design.versions),
     }
-
-
-def versions_text(versions: dict[str, str]) -> str:
-    """Programs and their versions in a line."""
-    return ", ".join(f"{name} {version}" for name, version in versions.items())
-
-
-def _setting(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return f"{value:.10g}" if isinstance(value, float) else str(value)

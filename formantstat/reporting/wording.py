@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Mapping
 from decimal import ROUND_DOWN, Context
+from typing import Any
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -22,6 +24,11 @@ def percent(share: float) -> str:
     if 0 < share < 0.0005:
         return "under 0.1%"
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def in_a_line(values: Mapping[str, Any]) -> str:
+    """Names with their values, such as settings or versions."""
+    return ", ".join(f"{name} {value}" for name, value in values.items())
 
 
 def feature_meaning(name: str) -> str:
