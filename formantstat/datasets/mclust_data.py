@@ -12,4 +12,4 @@ MCLUST_EXAMPLES = ("acidity", "banknote", "diabetes", "faithful", "iris", "preci
 def mclust_example(name: str) -> pd.DataFrame:
     """One of `MCLUST_EXAMPLES`, with R's column names."""
     path = Path(__file__).with_name("mclust_examples") / f"{one_of(name, MCLUST_EXAMPLES, 'name')}.csv"
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path)

@@ -1,5 +1,6 @@
 """How well class probabilities agree with the true classes, and the folds for testing that."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,15 +28,24 @@ def confusion(classes: pd.Categorical, z: np.ndarray) -> pd.DataFrame:
 
 
 def stratified_folds(classes: pd.Categorical, folds: Any, random: RRandom) -> np.ndarray:
-    """Each row's fold, from 0: the given labels, or that many folds dealt out within each class."""
+    """Each row's fold, from 0: the given labels, or that many folds as `cvMclustDA` draws them."""
     n = len(classes)
     if np.ndim(folds) > 0:
         return as_labels(folds, n, "folds").codes.astype(int)
     count = whole_number(folds, "folds", least=2)
     if count > n:
         raise InputError(f"{n} rows cannot make {count} folds. For leave-one-out, give folds={n}.")
+    if count == n:
+        return np.arange(n)
+    members = [np.flatnonzero(classes.codes == code) for code in range(len(classes.categories))]
+    shuffled = [rows[random.sample(len(rows), len(rows))] if len(rows) > 1 else rows for rows in members]
+    most = max(map(len, members))
+    count = min(count, most)
+    # Each class is dealt in rounds, and each round visits the folds in an order of its own.
+    keys = random.uniform(len(members) * math.ceil(most / count) * count).reshape(len(members), -1, count)
     fold = np.empty(n, dtype=int)
-    fold[np.lexsort((random.uniform(n), classes.codes))] = np.arange(n) % count
+    for rows, deal in zip(shuffled, keys.argsort().argsort(), strict=True):
+        fold[rows] = deal.ravel()[: len(rows)]
     return fold
 
 

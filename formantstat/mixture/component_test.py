@@ -13,7 +13,7 @@ from formantstat.mixture import text
 from formantstat.mixture.clustering import fit_best
 from formantstat.mixture.data import as_training_frame
 from formantstat.mixture.engines import load_engine, resolve_engine
-from formantstat.mixture.engines.protocol import Search
+from formantstat.mixture.engines.protocol import Code, Search
 from formantstat.mixture.gaussian import Mixture
 from formantstat.mixture.hierarchy import TRANSFORMS
 from formantstat.mixture.options import Control, Prior, one_of, probability, whole_number
@@ -94,6 +94,7 @@ def mclust_bootstrap_lrt(
     """Test G against G + 1 components for G = 1, 2, ... `max_G`, until one is not rejected at `level`.
 
     Each p-value comes from refitting both sizes to `nboot` samples simulated from the G-component fit.
+    As in mclust, those refits start from the fits to the data.
     """
     frame, random, engine = as_training_frame(data), RRandom(seed), resolve_engine(engine)
     nboot, level, start = (
@@ -102,19 +103,20 @@ def mclust_bootstrap_lrt(
         one_of(start, TRANSFORMS, "start"),
     )
     plan = plan_search(frame, 1, [model_name], random=random, prior=prior, control=control, start=start)
-    tests = []
+    tests, null = [], fit_best(frame, plan, engine)
     for G in range(1, min(whole_number(max_G, "max_G"), len(frame) - 1) + 1):
-        pair = replace(plan, G=(G, G + 1))
-        statistic = partial(_statistic, engine, pair)
-        if (observed := statistic(frame.to_numpy())) is None:
+        try:
+            larger = fit_best(frame, replace(plan, G=(G + 1,)), engine)
+        except FitError:
             break
-        null = fit_best(frame, replace(plan, G=(G,)), engine).mixture
-        replicates, failures = refit_samples(
-            statistic, _simulated(null, len(frame), random), nboot, frame.size
-        )
+        observed = 2 * (larger.loglik - null.loglik)
+        statistic = partial(_statistic, engine, plan, (null.mixture, larger.mixture))
+        samples = _simulated(null.mixture, len(frame), random)
+        replicates, failures = refit_samples(statistic, samples, nboot, frame.size)
         tests.append((observed, replicates, failures))
         if _p_value(observed, np.array(replicates)) > level:
             break
+        null = larger
     if not tests:
         raise FitError(
             f"{model_name} cannot be fitted with two components. Try prior=True or a simpler model."
@@ -132,8 +134,10 @@ def _simulated(mixture: Mixture, n: int, random: RRandom) -> Iterator[np.ndarray
         yield draw(mixture, n, random)[1]
 
 
-def _statistic(engine: str, pair: Search, x: np.ndarray) -> float | None:
+def _statistic(engine: str, plan: Search, starts: tuple[Mixture, Mixture], x: np.ndarray) -> float | None:
     """Twice the gain in log-likelihood from the extra component; None if either fit fails."""
-    bic = load_engine(engine).search(x, pair).bic[:, 0]
-    smaller, larger = bic - [pair.bic(0, pair.models[0], G, x.shape) for G in pair.G]
-    return None if np.isnan(bic).any() else float(larger - smaller)
+    refit = partial(load_engine(engine).me, x, plan.models[0])
+    smaller, larger = (refit(start.responsibilities(x), plan.prior, plan.control) for start in starts)
+    if isinstance(smaller, Code) or isinstance(larger, Code):
+        return None
+    return 2 * (larger.loglik - smaller.loglik)

@@ -160,7 +160,7 @@ class DiscriminantFit(text.Summarised):
         chosen = self.to_frame().set_index("class")
         names = self.model_names[0] if self.model_type == "EDDA" else chosen["model_name"].to_dict()
         settings = replace(self.settings, G=chosen["G"].to_dict(), model_names=names)
-        return _fit(self.data[~rows], training, settings).predict(self.data[rows]).z
+        return _fit(self.data[~rows], training, settings).predict(self.data[rows], prop=self.prop).z
 
 
 def mclust_da(

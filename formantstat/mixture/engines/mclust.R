@@ -55,6 +55,15 @@ local(envir = new.env(parent = asNamespace("mclust")), {
     mclustBIC
   }
 
+  # Given a finished table, mclustICL would hand back its BICs.
+  icl_of <- function(table, data) {
+    cell <- function(G, model) {
+      if (is.na(table[G, model])) return(NA_real_)
+      icl.Mclust(summary(table, data, G = as.integer(G), modelNames = model))
+    }
+    outer(rownames(table), colnames(table), Vectorize(cell))
+  }
+
   calls <- list(
     tree = function(a) {
       list(merges = as.numeric(hc(data_of(a), modelName = a$model, use = a$use)) - 1)
@@ -72,7 +81,7 @@ local(envir = new.env(parent = asNamespace("mclust")), {
       )
       answer <- list(bic = flat(unclass(table)), codes = flat(attr(table, "returnCodes")))
       if (all(is.na(table))) return(answer)
-      if (a$with_icl == 1) answer$icl <- flat(unclass(mclustICL(data, x = table, verbose = FALSE)))
+      if (a$with_icl == 1) answer$icl <- flat(icl_of(table, data))
       fit <- Mclust(data, x = table, verbose = FALSE)
       c(answer, estimate_of(fit, a$d))
     },
