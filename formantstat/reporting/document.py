@@ -21,6 +21,9 @@ from formantstat.reporting.markdown import Markdown, escape
 
 _DOTS_PER_INCH = 200
 _TEXT_INCHES = 6.7
+# Pandoc hands these to Typst as they stand, where they would become a dash, a list or a heading.
+_TYPST_MARKUP = re.compile(r"(?<=\\-)(?=\\?-)|(?<=-)(?=\?)|(?<=\| )(?=(\\[-+]|\\=+|/|\d+\\\.) )")
+_TYPST_NOTHING = "`#[];`{=typst}"
 
 
 def write_document(
@@ -97,7 +100,8 @@ class _Quarto:
         return Markdown(f"![{escape(caption)}]({self._folder.name}/{name}.png){{{attributes}}}")
 
     def page(self, title: str, body: str) -> str:
-        return _templates(html=False).get_template("page.qmd").render(title=title, content=Markdown(body))
+        content = Markdown(_TYPST_MARKUP.sub(_TYPST_NOTHING, body))
+        return _templates(html=False).get_template("page.qmd").render(title=title, content=content)
 
 
 @cache

@@ -114,9 +114,7 @@ def bayes_error_plot(log10_lrs: ArrayLike, same_speaker: ArrayLike) -> Figure:
     best = (np.outer(priors, misses) + np.outer(1 - priors, false_alarms)).min(axis=1)
     actual = bayes_error(log10_lrs, same_speaker, _PRIOR_ODDS) / neutral
     figure, axes = _against_prior_odds(actual, best / neutral, np.ones(len(priors)))
-    axes.set(
-        ylabel="Relative error rate", ylim=(0, np.clip(actual.max() * 1.1, 1.2, 3))
-    )
+    axes.set(ylabel="Relative error rate", ylim=(0, np.clip(actual.max() * 1.1, 1.2, 3)))
     return figure
 
 
@@ -167,7 +165,8 @@ def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
         axes.annotate(
             pairs.names[speaker][:20],
             (own[speaker], others[speaker]),
-            (14, rise),
+            (-14, rise),
+            ha="right",
             textcoords="offset points",
             arrowprops={"arrowstyle": "-", "linewidth": 0.5, "shrinkA": 0},
             fontsize=8,
@@ -175,7 +174,7 @@ def zoo_plot(trials: pd.DataFrame, column: str | None = None) -> Figure:
         )
     unit = {"log10_lr": "log₁₀ LR", "log10_lr_unbounded": "unbounded log₁₀ LR"}.get(column, "score")
     axes.set(xlabel=f"Mean {unit} against own recordings", ylabel=f"Mean {unit}\nagainst other speakers")
-    axes.margins(0.1)
+    axes.margins(0.15)
     return _with_legend(figure)
 
 

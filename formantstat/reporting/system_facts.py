@@ -9,7 +9,11 @@ from formantstat.reporting.wording import in_a_line, percent
 _METRICS = (
     ("cllr", "Cllr", "The cost of the LRs' errors. 0 is perfect; always answering 1 costs 1."),
     ("cllr_min", "Cllr_min", "The part of that cost which no calibration could remove."),
-    ("eer", "EER", "Equal error rate: the errors where both kinds are equally frequent."),
+    (
+        "eer",
+        "EER",
+        "Equal error rate: both kinds of trial would err this often at a threshold that made them equal.",
+    ),
 )
 _USEFUL_SPEAKERS = 30
 

@@ -27,6 +27,8 @@ AWKWARD = [
     '"quoted" it\'s -- --- ...',
     "1. one",
     "- item",
+    "/ term -? --flag",
+    "== heading",
     "# heading",
     "---",
     "Müller, 王伟",
@@ -68,6 +70,16 @@ def test_users_text_stays_text_through_quarto(awkward_case, tmp_path):
         assert sum(name.endswith(".png") for name in word.namelist()) == 2
     assert set(texts) <= {paragraph.text for paragraph in document("w:p")}
     assert "TOP SECRET" not in document.text
+
+
+@pytest.mark.skipif(
+    not (shutil.which("quarto") and shutil.which("pdftotext")), reason="needs Quarto and Poppler"
+)
+def test_users_text_stays_text_in_the_pdf(awkward_case, tmp_path):
+    awkward_case[0].report(tmp_path / "case.qmd")
+    subprocess.run(["quarto", "render", "case.qmd", "--to", "typst", "--quiet"], cwd=tmp_path, check=True)
+    text = subprocess.check_output(["pdftotext", "-raw", "case.pdf", "-"], cwd=tmp_path, text=True)
+    assert [one for one in AWKWARD if one.isascii() and "..." not in one and squeezed(one) not in text] == []
 
 
 @settings(max_examples=300)
