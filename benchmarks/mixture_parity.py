@@ -1,14 +1,18 @@
-"""How often the native engine's BIC table equals mclust's: python benchmarks/mixture_parity.py [MANIFEST]
+"""How often the native engine's BIC table equals mclust's, and why it does not where it does not.
+
+python benchmarks/mixture_parity.py [MANIFEST]
 
 R runs plain `set.seed(seed); mclustBIC(x)` in processes of its own, so the rpy2 bridge plays no part.
+The exit status is 1 if a choice of model or a VVV cell differs.
 """
 
 import argparse
 import hashlib
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import cpu_count
 from pathlib import Path
 
@@ -17,8 +21,10 @@ import pandas as pd
 
 import formantstat as fs
 from formantstat.datasets.mclust_data import MCLUST_EXAMPLES, mclust_example
+from formantstat.io.manifest import read_manifest
 
 TOLERANCE = 1e-6
+NUDGES = 8
 R_SCRIPT = """
 suppressMessages(library(mclust))
 for (job in strsplit(readLines(file("stdin")), "\\t")) {
@@ -43,6 +49,14 @@ class Case:
             folder / hashlib.sha256(f"{self.seed}{self.model}".encode() + self.x.tobytes()).hexdigest()[:16]
         )
 
+    def mclust_table(self, folder):
+        return np.fromfile(self.path(folder).with_suffix(".bic"))
+
+    def nudged(self, model):
+        """Copies with each value moved up or down in its last bit."""
+        directions = np.random.default_rng(1).choice([-np.inf, np.inf], (NUDGES, *self.x.shape))
+        return [replace(self, x=np.nextafter(self.x, towards), model=model) for towards in directions]
+
 
 def random_data(seed):
     """One to four clusters in one to six columns, in units from 0.1 to 1,000."""
@@ -58,12 +72,10 @@ def random_data(seed):
 
 
 def speech_cases(manifest):
-    from formantstat.io.manifest import read_manifest
-
-    entries = read_manifest(manifest, where=None)
+    entries = read_manifest(manifest)
     for number, entry in enumerate(entries[:: max(1, len(entries) // 6)][:6]):
         columns = ["F1", "F2", "F3", "B1", "B2", "B3"][: (2, 3, 6)[number % 3]]
-        frames = fs.measure(entry.source.path)[columns].to_numpy()
+        frames = fs.measure(entry.source.path)[columns].dropna().to_numpy()
         for group, x in (("formant frames", frames), ("formant frames, whole hertz", frames.round())):
             yield Case(group, f"recording {number + 1}, 500 rows", x[:500])
             yield Case(group, f"recording {number + 1}, {len(x)} rows", x, number + 1, "VVV")
@@ -96,16 +108,36 @@ def run_r(cases, folder):
         )
 
 
+def agree(ours, theirs):
+    return np.isclose(ours, theirs, rtol=TOLERANCE, atol=0, equal_nan=True)
+
+
 def compare(case, folder):
     table = fs.mclust_bic(case.x, model_names=case.model, engine="native", seed=case.seed)
     cells = table.to_frame().assign(group=case.group, data=case.name)
-    cells["mclust"] = np.fromfile(case.path(folder).with_suffix(".bic"))
+    cells["mclust"] = case.mclust_table(folder)
     cells["same_failure"] = cells["bic"].isna() == cells["mclust"].isna()
-    cells["agrees"] = np.isclose(cells["bic"], cells["mclust"], rtol=TOLERANCE, atol=0, equal_nan=True)
+    cells["agrees"] = agree(cells["bic"], cells["mclust"])
     # At one component several models are one and the same fit, so any of them is the same choice.
     chosen = cells["bic"] == cells["bic"].max()
     cells["same_choice"] = chosen[cells["mclust"].idxmax()]
     return cells
+
+
+def explain(cases, cells, folder):
+    """For each cell that differs: whether a starting cluster is flat, and whether mclust itself is stable."""
+    by_name = {(case.group, case.name): case for case in cases}
+    groups = [
+        (by_name[group, name], model, rows)
+        for (group, name, model), rows in cells[~cells["agrees"]].groupby(["group", "data", "model_name"])
+    ]
+    run_r([copy for case, model, _ in groups for copy in case.nudged(model)], folder)
+    for case, model, rows in groups:
+        tables = np.array([copy.mclust_table(folder) for copy in case.nudged(model)])
+        tree = fs.hc(case.x, use="SVD", engine="native")
+        for G, bic in zip(rows["G"], rows["mclust"], strict=True):
+            flat = np.bincount(tree.cut(G))[1:].min() <= case.x.shape[1]
+            yield model, case.name, G, flat, not agree(tables[:, G - 1], bic).all()
 
 
 def print_table(frame):
@@ -129,6 +161,8 @@ def main():
         run_r(cases, folder)
         cells = pd.concat([compare(case, folder) for case in cases])
         cells.to_csv(folder / "cells.csv", index=False)
+        flags = ["a starting cluster has d rows or fewer", "the data's last bit changes mclust's own cell"]
+        exceptions = pd.DataFrame(explain(cases, cells, folder), columns=["model", "data", "G", *flags])
 
     def fraction(hits):
         return f"{hits.sum()} of {len(hits)}"
@@ -140,7 +174,10 @@ def main():
     by_group["share that agree"] = by_model["agrees"].mean().map("{:.2%}".format)
     by_group["one engine fails"] = by_model["same_failure"].agg(lambda same: (~same).sum())
     print_table(by_group.reset_index())
+    print_table(exceptions.groupby("model")[flags].agg(fraction).reset_index())
+    print_table(exceptions)
+    return not choices.all() or "VVV" in exceptions["model"].to_numpy()
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

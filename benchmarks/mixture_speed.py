@@ -2,8 +2,8 @@
 
 python benchmarks/mixture_speed.py MANIFEST
 
-The manifest's recordings must give 400,000 frames. Everything is warm. R times its own plain calls, so the bridge
-adds nothing to mclust's side. The exit status is 1 if any result differs or any target is missed.
+The manifest's recordings must give 400,000 frames. Everything is warm. R times its own plain calls, so the
+bridge adds nothing to mclust's side. The exit status is 1 if any result differs or any target is missed.
 """
 
 import argparse

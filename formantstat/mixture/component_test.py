@@ -112,7 +112,7 @@ def mclust_bootstrap_lrt(
         observed = 2 * (larger.loglik - null.loglik)
         statistic = partial(_statistic, engine, plan, (null.mixture, larger.mixture))
         samples = _simulated(null.mixture, len(frame), random)
-        replicates, failures = refit_samples(statistic, samples, nboot, frame.size)
+        replicates, failures = refit_samples(statistic, samples, nboot, frame.size, engine)
         tests.append((observed, replicates, failures))
         if _p_value(observed, np.array(replicates)) > level:
             break
@@ -136,8 +136,14 @@ def _simulated(mixture: Mixture, n: int, random: RRandom) -> Iterator[np.ndarray
 
 def _statistic(engine: str, plan: Search, starts: tuple[Mixture, Mixture], x: np.ndarray) -> float | None:
     """Twice the gain in log-likelihood from the extra component; None if either fit fails."""
-    refit = partial(load_engine(engine).me, x, plan.models[0])
-    smaller, larger = (refit(start.responsibilities(x), plan.prior, plan.control) for start in starts)
-    if isinstance(smaller, Code) or isinstance(larger, Code):
-        return None
-    return 2 * (larger.loglik - smaller.loglik)
+    steps, model, logliks = load_engine(engine), plan.models[0], []
+    for start in starts:
+        estimate = steps.me(x, model, start.responsibilities(x), plan.prior, plan.control)
+        if isinstance(estimate, Code):
+            return None
+        # mclust's `em` ends with one more M-step.
+        mixture = steps.mstep(x, model, estimate.z, plan.prior, plan.control)
+        if isinstance(mixture, Code):
+            return None
+        logliks.append(float(mixture.log_density(x).sum()))
+    return 2 * (logliks[1] - logliks[0])

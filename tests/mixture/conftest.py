@@ -23,13 +23,13 @@ def formants():
 
 
 @pytest.fixture(scope="session")
-def example():
+def dataset():
     return lambda name: mclust_example(name).select_dtypes("number")
 
 
 @pytest.fixture
-def iris(example):
-    return example("iris")
+def iris(dataset):
+    return dataset("iris")
 
 
 @pytest.fixture
@@ -38,8 +38,8 @@ def species():
 
 
 @pytest.fixture
-def faithful(example):
-    return example("faithful")
+def faithful(dataset):
+    return dataset("faithful")
 
 
 @pytest.fixture(params=["native", pytest.param("mclust", marks=pytest.mark.r)])

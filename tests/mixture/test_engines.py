@@ -106,7 +106,17 @@ def test_engines_agree_on_random_data(seed):
 
 
 @pytest.mark.r
-def test_engines_agree_under_a_given_prior(iris):
-    prior = fs.Prior(shrinkage=0.5, mean=[5, 3, 4, 1], scale=np.diag([0.3, 0.2, 0.4, 0.1]))
-    native, mclust = (fs.mclust(iris, 3, "VVV", prior=prior, engine=name) for name in ("native", "mclust"))
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"prior": fs.Prior(shrinkage=0.5, mean=[5, 3, 4, 1], scale=np.diag([0.3, 0.2, 0.4, 0.1]))},
+        {"control": fs.Control(equal_pro=True)},
+        {"control": fs.Control(equal_pro=True), "subset": 60},
+        {"control": fs.Control(tol=1e-9), "start": "VARS"},
+    ],
+)
+def test_engines_agree_under_other_options(options, iris):
+    native, mclust = (fs.mclust(iris, 3, "VVV", **options, engine=name) for name in ("native", "mclust"))
+    assert_allclose(native.loglik, mclust.loglik, rtol=1e-8)
+    assert_allclose(native.pro, mclust.pro, rtol=1e-8)
     assert_allclose(native.sigma, mclust.sigma, rtol=1e-8)

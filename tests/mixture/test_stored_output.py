@@ -26,8 +26,8 @@ def assert_fit(fit, stored, name, tolerance):
 
 
 @pytest.mark.parametrize("name", MCLUST_EXAMPLES)
-def test_default_search(name, example, stored):
-    fit = fs.mclust(example(name), engine="native")
+def test_default_search(name, dataset, stored):
+    fit = fs.mclust(dataset(name), engine="native")
     table = fit.bic_table.table
     expected = stored[f"{name} bic"].reshape(table.shape)
     if name == "thyroid":  # One scatter matrix is singular, and rounding decides whether that is noticed.
@@ -38,8 +38,8 @@ def test_default_search(name, example, stored):
 
 
 @pytest.mark.parametrize("name", ["iris", "acidity"])
-def test_default_prior(name, example, stored, engine):
-    table = fs.mclust_bic(example(name), prior=True, engine=engine)
+def test_default_prior(name, dataset, stored, engine):
+    table = fs.mclust_bic(dataset(name), prior=True, engine=engine)
     assert_allclose(table.values.ravel(), stored[f"{name} prior bic"], rtol=1e-6)
 
 
@@ -96,13 +96,13 @@ def test_mstep_and_me(model, iris, species, stored, engine):
     assert_allclose(fs.me(iris, model, species, engine=engine).loglik, stored[f"me {model}"], rtol=1e-7)
 
 
-def test_density_prediction_and_simulation(faithful, example, stored, engine):
+def test_density_prediction_and_simulation(faithful, dataset, stored, engine):
     fit = fs.mclust(faithful, 2, "VVI", engine=engine)
     assert_allclose(fs.dens(faithful[:10], fit.mixture, logarithm=True, engine=engine), stored["dens"])
     assert_allclose(fs.estep(faithful[:10], fit.mixture, engine=engine).z.ravel(), stored["predict"])
     assert_allclose(fit.predict(faithful[:10]).z.ravel(), stored["predict"])
     assert_allclose(fit.simulate(12, seed=5).to_numpy().ravel(), stored["sim"])
-    assert_allclose(fs.density_mclust(example("acidity"), engine=engine).cdf([4, 5, 6]), stored["cdf"])
+    assert_allclose(fs.density_mclust(dataset("acidity"), engine=engine).cdf([4, 5, 6]), stored["cdf"])
 
 
 @pytest.mark.parametrize("kind", ["bs", "pb", "jk"])
@@ -111,8 +111,8 @@ def test_standard_errors(kind, faithful, stored, engine):
     assert_allclose(errors["se"][:6], stored[f"se {kind}"], rtol=1e-6)
 
 
-def test_likelihood_ratio_test(example, stored, engine):
-    test = fs.mclust_bootstrap_lrt(example("acidity"), "V", 39, engine=engine, seed=4)
+def test_likelihood_ratio_test(dataset, stored, engine):
+    test = fs.mclust_bootstrap_lrt(dataset("acidity"), "V", 39, engine=engine, seed=4)
     assert_allclose(test.observed, stored["lrt observed"], rtol=1e-6)
     assert_allclose(test.replicates.ravel(), stored["lrt replicates"], atol=1e-6)
     assert_allclose(test.p_value, stored["lrt p"])

@@ -90,8 +90,8 @@ def test_labels_stay_text_in_a_notebook(iris, species):
     assert "&lt;b&gt;setosa" in fit._repr_html_()
 
 
-def test_quantile_inverts_cdf(example):
-    density = fs.density_mclust(example("acidity"), engine="native")
+def test_quantile_inverts_cdf(dataset):
+    density = fs.density_mclust(dataset("acidity"), engine="native")
     assert_allclose(density.cdf(density.quantile([0.001, 0.5, 0.9])), [0.001, 0.5, 0.9])
 
 
@@ -136,3 +136,9 @@ def test_what_mclust_would_drop_is_refused(change, message, iris):
 def test_bad_options_are_refused(options, message, iris):
     with pytest.raises(InputError, match=message):
         fs.mclust(iris, **{"engine": "native"} | options)
+
+
+def test_the_lower_steps_keep_weights_equal_if_asked(iris, species, engine):
+    arguments, options = (iris[:130], "VVV", species[:130]), {"control": fs.Control(equal_pro=True)}
+    assert_allclose(fs.mstep(*arguments, **options, engine=engine).pro, 1 / 3)
+    assert_allclose(fs.me(*arguments, **options, engine=engine).mixture.pro, 1 / 3)

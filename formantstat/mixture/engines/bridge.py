@@ -6,7 +6,7 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,20 +15,30 @@ import numpy as np
 
 from formantstat.errors import EngineError
 from formantstat.mixture.engines.probe import probe_r
+from formantstat.parallel import workers
 
 R_SOURCE = Path(__file__).with_name("mclust.R")
 
 RCall = Callable[[str, dict[str, Any]], Mapping[str, Any]]
 
 _session: RCall | None = None
+session_versions: dict[str, str] = {}
+"""The versions of R and mclust in the caller's own R, if that is in use."""
 _one_at_a_time = threading.RLock()
 _started_in: int | None = None
 
 
-def use_r_session(call: RCall | None) -> None:
+def use_r_session(call: RCall | None, **versions: str) -> None:
     """Send the mclust engine's work to `call`, the value of `R_SOURCE` in a running R. `None` undoes this."""
     global _session
     _session = call
+    session_versions.clear()
+    session_versions.update(versions)
+
+
+def jobs_for(engine: str) -> AbstractContextManager[None]:
+    """Surrounds parallel jobs that fit mixtures: no other thread or process can reach the caller's own R."""
+    return workers(jobs=1) if _session is not None and engine != "native" else nullcontext()
 
 
 def why_unavailable() -> str | None:
@@ -44,12 +54,36 @@ def why_unavailable() -> str | None:
 def call_r(name: str, **arguments: Any) -> dict[str, np.ndarray]:
     """Numbers travel as flat vectors of doubles and text as lists; an argument that is `None` is left out."""
     plain = {key: _as_vector(value) for key, value in arguments.items() if value is not None}
+    if _session is not None and threading.current_thread() is not threading.main_thread():
+        raise EngineError("Only the main thread can call this R session's mclust. Use engine='native'.")
     with _one_at_a_time:
         answer = (_session or _call_through_rpy2)(name, plain)
     if "error" in answer:
         message = " ".join(np.ravel(answer["error"]))
         raise EngineError(f"mclust stopped with an error: {message}. Try engine='native'.")
     return {key: np.array(value, dtype=float).ravel() for key, value in answer.items()}
+
+
+def to_rpy2(serialised: bytes) -> Any:
+    """The object that these bytes of R's `serialize` hold."""
+    if not (status := probe_r()).ok:
+        raise EngineError(f"There is no live R here: {status.cause}. Write an .rds file instead.")
+    with _one_at_a_time:
+        _start_r()
+        from rpy2 import rinterface, robjects
+
+        value = rinterface.baseenv["unserialize"](rinterface.ByteSexpVector(serialised))
+        return robjects.default_converter.rpy2py(value)
+
+
+def from_rpy2(value: Any) -> bytes:
+    """R's `serialize` of one of rpy2's objects."""
+    from rpy2 import rinterface
+
+    if not isinstance(value, rinterface.Sexp):
+        raise EngineError("rpy2 has converted this object and lost its class. Use rpy2's default_converter.")
+    with _one_at_a_time:
+        return bytes(rinterface.baseenv["serialize"](value, rinterface.NULL).memoryview())
 
 
 def _as_vector(value: Any) -> Any:

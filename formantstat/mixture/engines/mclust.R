@@ -96,6 +96,7 @@ local(envir = new.env(parent = asNamespace("mclust")), {
       z <- as_rows(a$z, a$G)
       fit <- mstep(data_of(a), a$model, z, prior = prior_of(a), control = control_of(a), warn = FALSE)
       code <- attr(fit, "returnCode")
+      if (a$equal_pro == 1) fit$parameters$pro <- rep(1 / a$G, a$G) # mstep ignores equalPro
       c(list(code = code), if (code >= 0) mixture_of(fit$parameters, a$d))
     },
 

@@ -29,7 +29,7 @@ def search(x: np.ndarray, search: Search) -> Searched:
     )
     shape = (len(search.G), len(search.models))
     bic = answer["bic"].reshape(shape)
-    codes = np.reshape(list(map(_code, answer["codes"], np.isnan(answer["bic"]))), shape)
+    codes = np.reshape(list(map(as_code, answer["codes"], np.isnan(answer["bic"]))), shape)
     best = None
     if "loglik" in answer:
         fitted = np.argwhere(~np.isnan(bic))
@@ -41,14 +41,14 @@ def search(x: np.ndarray, search: Search) -> Searched:
 
 def me(x: np.ndarray, model: str, z: np.ndarray, prior: Prior | None, control: Control) -> Estimate | Code:
     answer = call_r("me", **_settings(x, prior, control), model=model, z=z, G=z.shape[1])
-    code = _code(answer["code"][0], failed="loglik" not in answer)
+    code = as_code(answer["code"][0], failed="loglik" not in answer)
     return code if code < 0 else _estimate(answer, x, code)
 
 
 def mstep(x: np.ndarray, model: str, z: np.ndarray, prior: Prior | None, control: Control) -> Mixture | Code:
     answer = call_r("mstep", **_settings(x, prior, control), model=model, z=z, G=z.shape[1])
     failed = not np.isfinite(answer.get("sigma", np.nan)).all()
-    return _code(answer["code"][0], failed) if failed else _mixture(answer, x.shape[1])
+    return as_code(answer["code"][0], failed) if failed else _mixture(answer, x.shape[1])
 
 
 def estep(x: np.ndarray, mixture: Mixture) -> tuple[np.ndarray, np.ndarray]:
@@ -72,7 +72,7 @@ def _settings(x: np.ndarray, prior: Prior | None, control: Control) -> dict[str,
     return settings
 
 
-def _code(number: float, failed: bool) -> Code:
+def as_code(number: float, failed: bool) -> Code:
     """mclust has more codes than causes: its numerical failures all come from a singular covariance."""
     if not failed:
         return Code(int(number)) if number in (1, 2) else Code.CONVERGED

@@ -1,7 +1,7 @@
 """The native engine: the search over models, and the lower steps. See `protocol.Engine`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -96,7 +96,9 @@ def _fit_cell(
     G, model = job
     z = to_blocks(indicators(partitions[G], G) if G > 1 else np.ones((rows.n, 1)))
     if G > 1 and search.subset is not None:
-        code, parameters = maximise(start_rows, model, z, search.prior, search.control)
+        # mclust estimates the weights in this step even if they are to be equal.
+        start_control = replace(search.control, equal_pro=False)
+        code, parameters = maximise(start_rows, model, z, search.prior, start_control)
         if code < 0:
             return _Cell(Code.NO_START, parameters)
         z = parameters.responsibilities(rows)
