@@ -32,6 +32,8 @@ _EXPORTS = {
     "estep": "mixture.steps",
     "dens": "mixture.steps",
     "sim": "mixture.simulation",
+    "from_r": "mixture.crossing.intake",
+    "to_r": "mixture.crossing.export",
     "Calibration": "evidence.calibration",
     "VerbalScale": "evidence.verbal",
     "bootstrap": "evidence.resampling",

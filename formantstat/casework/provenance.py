@@ -14,9 +14,10 @@ def software_versions(engine: str = "native") -> dict[str, str]:
     versions = {"formantstat": __version__, "python": platform.python_version(), "praat": PRAAT_VERSION}
     versions |= {name: version(name) for name in _LIBRARIES}
     if engine == "mclust":
+        from formantstat.mixture.engines.bridge import session_versions
         from formantstat.mixture.engines.probe import probe_r
 
         found = probe_r()
         of_r = {"R": found.r_version, "mclust": found.mclust_version, "rpy2": found.rpy2_version}
-        versions |= {name: number for name, number in of_r.items() if number}
+        versions |= {name: number for name, number in of_r.items() if number} | session_versions
     return versions

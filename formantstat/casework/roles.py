@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from formantstat.casework.corpus import Omission
@@ -40,10 +40,10 @@ def pair_sessions(recordings: Sequence[Recording], setup: Setup) -> list[TrialSp
 
 
 def choose_calibration_speakers(
-    recordings: Sequence[Recording], setup: Setup, seed: int
+    recordings: Sequence[Recording], setup: Setup, seed: int, barred: Collection[str] = ()
 ) -> list[TrialSpeaker]:
     """The speakers who make trials in training. All the others are the background."""
-    paired = pair_sessions(recordings, setup)
+    paired = [one for one in pair_sessions(recordings, setup) if one.known.speaker not in barred]
     speakers = len({recording.speaker for recording in recordings})
     needed = MIN_BACKGROUND_SPEAKERS + MIN_TRIAL_SPEAKERS
     if speakers < needed:

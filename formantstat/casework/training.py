@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,12 @@ from formantstat.acoustics import settings as presets
 from formantstat.acoustics.channel import Channel
 from formantstat.acoustics.gathering import Input
 from formantstat.acoustics.matching import match_channels
-from formantstat.acoustics.measurement import origin_of
+from formantstat.acoustics.measurement import Measurement, origin_of
 from formantstat.acoustics.settings import Settings
 from formantstat.casework.background import as_samples, copy_recordings
 from formantstat.casework.comparison import Comparison
 from formantstat.casework.corpus import Corpus, shared_features
+from formantstat.casework.given_ubm import GivenUbm
 from formantstat.casework.leakage import Seen
 from formantstat.casework.provenance import software_versions
 from formantstat.casework.recordings import Recording
@@ -43,7 +45,7 @@ def train(
     manifest: Input,
     *,
     where: Where | None = None,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     known_condition: str | None = None,
     questioned_condition: str | None = None,
     population: str | None = None,
@@ -54,6 +56,7 @@ def train(
     split_recordings: bool = False,
     features: str | Sequence[str] | None = None,
     components: int | None = None,
+    ubm: Any = None,
     f0: bool = True,
     calibrator: str = "logistic",
     preset: str | Settings | None = None,
@@ -68,11 +71,16 @@ def train(
     Speakers with a known and a questioned recording from different sessions calibrate and validate it, and
     the others are its background. `match_case`, the result of an earlier `compare`, brings the reference
     recordings to that case's durations and channels. `known_seconds` and `questioned_seconds` count vowels.
+    `ubm` is a ready-made background model: a fit from `mclust`, or an .rds file of R's `Mclust`.
     """
-    kind = method_class(method)
     check_calibrator(calibrator)
     options = Options.checked(features, components, f0, resolve_engine(engine), seed)
-    seed = options.seed
+    given = None if ubm is None else GivenUbm.read(ubm, options)
+    if given:
+        # Its frames most likely came from `measure`, so a method that it brings must not change the preset.
+        preset = preset or (None if method else "default")
+        method, options = given.choose_method(method), replace(options, features=given.features)
+    kind, seed = method_class(method or DEFAULT_METHOD), options.seed
     target = read_target(match_case, known_seconds, questioned_seconds)
     listed = Corpus.open(manifest, where, formant_set)
     conditions = listed.choose_conditions(known_condition, questioned_condition)
@@ -86,12 +94,17 @@ def train(
     setup = Setup(settings, origin_of(settings), *sides, split_recordings)
 
     results = corpus.measure(settings, setup.reference_channels, cache=cache)
+    if given:
+        given.require_columns([one.frames for one in results if isinstance(one, Measurement)])
     columns = shared_features(results, kind, options)
     least = kind.min_frames * (2 if split_recordings else 1)
     recordings, omitted = corpus.recordings(results, columns, least, skip_bad=skip_bad)
     setup = replace(setup, settings=recordings[0].parts[0].settings, origin=recordings[0].parts[0].origin)
     seen = Seen.of(recordings, _other_files(listed, corpus))
-    speakers = choose_calibration_speakers(recordings, setup, seed)
+    if given:
+        speakers, options = given.assign(recordings, setup, options)
+    else:
+        speakers = choose_calibration_speakers(recordings, setup, seed)
     in_trials = {speaker.known.speaker for speaker in speakers}
     background = [one for one in recordings if one.speaker not in in_trials]
     omitted += spare_recordings([one for one in recordings if one.speaker in in_trials], speakers)
@@ -110,7 +123,7 @@ def train(
         method=kind.name,
         description=kind.description,
         features=tuple(trained.features),
-        given_ubm=False,
+        given_ubm=options.ubm is not None,
         calibrator=calibrator,
         population=population,
         reference=corpus.name,

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from formantstat.cli.selection import Flag, WhereOption, parse_where
-from formantstat.speakers.methods import DEFAULT_METHOD
 
 
 def train(
@@ -12,7 +11,7 @@ def train(
     *,
     out: Path,
     where: WhereOption = None,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     known_condition: str | None = None,
     questioned_condition: str | None = None,
     population: str | None = None,
@@ -23,6 +22,7 @@ def train(
     split_recordings: Flag = False,
     features: str | None = None,
     components: int | None = None,
+    ubm: Path | None = None,
     f0: bool = True,
     calibrator: str = "logistic",
     preset: str | None = None,
@@ -63,6 +63,8 @@ def train(
         The columns to use, as in F1,F2,F3.
     components
         The number of mixture components.
+    ubm
+        An .rds file of an Mclust or densityMclust fit, to use as the background model.
     f0
         Let the method use F0.
     calibrator
@@ -86,7 +88,7 @@ def train(
     from formantstat.casework.training import train
     from formantstat.io.output import refuse_overwrite
 
-    refuse_overwrite([out], [manifest], overwrite=True)
+    refuse_overwrite([out], filter(None, [manifest, ubm]), overwrite=True)
     system = train(**options | {"where": parse_where(where)})
     system.save(out, overwrite=overwrite)
     print(system.summary(), f"Wrote {out}.", sep="\n")

@@ -13,7 +13,7 @@ from formantstat.mixture import text
 from formantstat.mixture.classification import CrossValidation, brier_losses, confusion, stratified_folds
 from formantstat.mixture.clustering import fit_best
 from formantstat.mixture.data import as_labels, as_new_rows, as_training_frame
-from formantstat.mixture.engines import load_engine, resolve_engine
+from formantstat.mixture.engines import jobs_for, load_engine, resolve_engine
 from formantstat.mixture.gaussian import Mixture
 from formantstat.mixture.models import parameter_count
 from formantstat.mixture.options import Control, Prior, as_control, as_prior, one_of
@@ -106,7 +106,8 @@ class DiscriminantFit(text.Summarised):
         """
         fold = stratified_folds(self.classes, folds, RRandom(seed))
         held_out = [fold == number for number in range(fold.max() + 1)]
-        predictions = map_jobs(self._predict_held_out, held_out, label="Cross-validating")
+        with jobs_for(self.engine):
+            predictions = map_jobs(self._predict_held_out, held_out, label="Cross-validating")
         z = np.empty((len(fold), len(self.labels)))
         for rows, prediction in zip(held_out, predictions, strict=True):
             z[rows] = prediction

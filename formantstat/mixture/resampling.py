@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TypeVar
 
 from formantstat.errors import FitError, InputError
+from formantstat.mixture.engines import jobs_for
 from formantstat.mixture.options import whole_number
 from formantstat.parallel import map_jobs
 
@@ -23,13 +24,14 @@ def replicate_count(nboot: int) -> int:
 
 
 def refit_samples(
-    refit: Callable[[Sample], Result | None], samples: Iterator[Sample], wanted: int, values: int
+    refit: Callable[[Sample], Result | None], samples: Iterator[Sample], wanted: int, values: int, engine: str
 ) -> tuple[list[Result], int]:
     """The first `wanted` refits that succeed, or all if the samples run out, and how many failed."""
     results: list[Result] = []
     failures = 0
     while batch := list(islice(samples, min(wanted - len(results), 1 + _BATCH_VALUES // values))):
-        outcomes = map_jobs(refit, batch, label="Resampling")
+        with jobs_for(engine):
+            outcomes = map_jobs(refit, batch, label="Resampling")
         results += [outcome for outcome in outcomes if outcome is not None]
         failures += sum(outcome is None for outcome in outcomes)
         if failures > max(100, 10 * len(results)):

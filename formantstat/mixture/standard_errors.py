@@ -89,7 +89,7 @@ def mclust_bootstrap(
     engine = resolve_engine(engine or fit.engine)
     refit = partial(_refit, engine, general_name(fit.model_name), fit.prior, fit.control)
     samples = _samples(fit, type, RRandom(seed))
-    replicates, failures = refit_samples(refit, samples, wanted, fit.n * (fit.d + fit.G))
+    replicates, failures = refit_samples(refit, samples, wanted, fit.n * (fit.d + fit.G), engine)
     if type == "jk" and failures:
         raise FitError(
             f"The jackknife needs every refit, and {failures} failed. Use type='bs' or fewer components."

@@ -9,7 +9,7 @@ import pandas as pd
 from formantstat.errors import InputError
 from formantstat.speakers.protocol import Options, Sample
 
-_IN_HERTZ = re.compile(r"[FB]\d")
+IN_HERTZ = re.compile(r"[FB]\d")
 # Frames further apart than this many of their usual steps belong to different stretches of speech.
 _GAP_IN_STEPS = 1.5
 _LONGEST_STEP_SECONDS = 0.05
@@ -47,7 +47,7 @@ def feature_matrix(frames: pd.DataFrame, features: Sequence[str], *, logs: bool,
             f"A recording has {len(frames)} frames and this method needs {least}. Give more speech."
         )
     values = np.column_stack([frames[name].to_numpy(dtype=float) for name in features])
-    in_hertz = np.array([bool(_IN_HERTZ.fullmatch(name)) for name in features])
+    in_hertz = np.array([bool(IN_HERTZ.fullmatch(name)) for name in features])
     usable = (np.isfinite(values) & ((values > 0) | ~in_hertz)).all(axis=0)
     if not usable.all():
         raise InputError(

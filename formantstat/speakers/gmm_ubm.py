@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from formantstat.mixture.engines import resolve_engine
+from formantstat.mixture.engines import jobs_for, resolve_engine
 from formantstat.mixture.gaussian import Mixture
 from formantstat.mixture.scoring import mean_log_densities
 from formantstat.parallel import map_jobs
@@ -50,11 +50,12 @@ class GmmUbm(ABC):
         samples = in_content_order(background, features)
         rows = pooled_rows(samples, lambda frames: cls.matrix(frames, features), _MOST_BACKGROUND_ROWS)
         engine, components = resolve_engine(options.engine), options.components or cls.usual_components
-        ubm = fit_mixture(rows, components, engine, options.seed, model=cls.model)
+        ubm = options.ubm or fit_mixture(rows, components, engine, options.seed, model=cls.model)
         return cls(features, ubm, engine, options.seed)
 
     def enrol(self, recordings: Sequence[pd.DataFrame]) -> np.ndarray:
-        templates = map_jobs(self._template, recordings, threads=True)
+        with jobs_for(self.engine):
+            templates = map_jobs(self._template, recordings, threads=True)
         return np.array(templates).reshape(len(recordings), len(self._pack(self.ubm)))
 
     def score(self, templates: np.ndarray, recordings: Sequence[pd.DataFrame]) -> np.ndarray:

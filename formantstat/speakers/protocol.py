@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
 from formantstat.errors import InputError
+
+if TYPE_CHECKING:
+    from formantstat.mixture.gaussian import Mixture
 
 MAX_COMPONENTS = 1024
 
@@ -31,6 +34,8 @@ class Options:
     f0: bool = True
     engine: str = "auto"
     seed: int = 1
+    ubm: "Mixture | None" = None
+    """A ready-made background model of `features`, on the method's scale."""
 
     @classmethod
     def checked(
