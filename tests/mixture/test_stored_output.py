@@ -30,7 +30,7 @@ def test_default_search(name, dataset, stored):
     fit = fs.mclust(dataset(name), engine="native")
     table = fit.bic_table.table
     expected = stored[f"{name} bic"].reshape(table.shape)
-    if name == "thyroid":  # One scatter matrix is singular, and rounding decides whether that is noticed.
+    if name == "thyroid":  # One scatter matrix is singular, and the processor decides if that is noticed.
         table.loc[9, "VEE"] = expected[8, MULTIVARIATE.index("VEE")]
     assert_allclose(table, expected, rtol=1e-6)
     if fit.d > 1:

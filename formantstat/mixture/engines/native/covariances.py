@@ -187,10 +187,7 @@ def _proportional(
     components, d = root.shape[:2]
     volume, shape = np.empty(components), np.empty(d)
     pooled, common, axes, work = np.zeros((d, d)), np.zeros((d, d)), np.zeros((d, d)), np.zeros((d, d))
-    for k in range(components):
-        volume[k] = 1.0
-        if cholesky(scatter[k], work) <= 0:
-            return _SINGULAR
+    volume.fill(1.0)
     previous, code = math.inf, _INNER_LIMIT
     for _ in range(limit):
         for i in range(d):

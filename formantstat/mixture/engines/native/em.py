@@ -1,6 +1,7 @@
 """The EM loop that all the covariance models share, with mclust's stopping rule."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from formantstat.mixture.engines.native.covariances import covariance_step
 from formantstat.mixture.engines.native.priors import PseudoData
 from formantstat.mixture.engines.protocol import Code
 from formantstat.mixture.gaussian import Mixture
-from formantstat.mixture.lanes import WIDTH, aligned_zeros, to_blocks
+from formantstat.mixture.lanes import WIDTH, aligned_zeros, from_blocks, to_blocks
 from formantstat.mixture.models import is_diagonal
 from formantstat.mixture.options import ROOT_EPS, Control, Prior
 
@@ -52,7 +53,7 @@ class _Maximiser:
     def __init__(
         self, rows: Rows, model: str, G: int, prior: Prior | None, control: Control, *, in_em: bool
     ) -> None:
-        self._rows, self._equal_pro = rows, control.equal_pro
+        self._rows, self._model, self._equal_pro = rows, model, control.equal_pro
         self._update_covariances = covariance_step(model, G, rows.d, control)
         self._prior = None if prior is None else PseudoData(prior, rows.x, model, G, in_em=in_em)
         self._count, self._scatter = np.empty(G), np.empty((G, rows.d, rows.d))
@@ -71,8 +72,24 @@ class _Maximiser:
         if self._prior is not None:
             self._prior.add_to(count, mean, scatter)
         if not parameters.diagonal and not linear.scatter_roots(scatter, root) and self._prior is None:
+            if self._model == "VEE" and not all(
+                map(partial(_has_cholesky, rows.x), from_blocks(z, rows.n).T)
+            ):
+                return Code.SINGULAR
             linear.roots_from_rows(rows.blocks, z, mean, root, np.empty(rows.d))
         return self._update_covariances(count, scatter, root)
+
+
+def _has_cholesky(x: np.ndarray, weight: np.ndarray) -> bool:
+    """mclust's test of a component under VEE. Rounding decides it for a flat one, so sums go in row order."""
+    x, weight = x[weight > 0], weight[weight > 0, None]
+    centred = np.sqrt(weight) * (x - np.cumsum(weight * x, axis=0)[-1] / np.cumsum(weight)[-1])
+    scatter = [np.cumsum(centred * column[:, None], axis=0)[-1].tolist() for column in centred.T]
+    try:
+        np.linalg.cholesky(scatter, upper=True)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def maximise(
