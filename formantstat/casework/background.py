@@ -73,5 +73,6 @@ def _on_top(varied: Channel, matching: Channel | None) -> Channel:
         varied,
         band=(max(low for low, _ in bands), min(high for _, high in bands)) if bands else None,
         noise=min(noises, default=None),
+        noise_band=matching.noise_band,
         codec=matching.codec or varied.codec,
     )

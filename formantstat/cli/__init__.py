@@ -1,5 +1,7 @@
 """The shell: argument parsing and printing, and no logic."""
 
+import atexit
+import gc
 import signal
 import sys
 import warnings
@@ -15,6 +17,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # A batch system's request to stop gets the same tidy ending as Ctrl-C.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # Looking for cycles among the libraries' objects is a fifth of a short command's time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Note: {message}", file=sys.stderr)
         try:

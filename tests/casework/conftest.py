@@ -65,7 +65,7 @@ def telephone(tmp_path):
 
     def copy(path):
         samples, rate = soundfile.read(path)
-        write_wav(tmp_path / path.name, degrade([samples], rate, Channel(band=(400, 2400))), rate)
+        write_wav(tmp_path / path.name, degrade([samples], rate, Channel(band=(500, 3000))), rate)
         return tmp_path / path.name
 
     return copy

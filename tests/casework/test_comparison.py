@@ -89,8 +89,8 @@ def test_another_bandwidth_is_refused_and_one_option_mends_it(audio_system, exam
     assert ("questioned", "bandwidth") in [(check.side, check.aspect) for check in result.failed]
     matched = quick_train(example / "reference.csv", match_case=result)
     setup = matched.design.setup
-    assert setup.known.case_channel.band[1] < 3000
-    assert setup.questioned.reference_channel.band[1] < 3000
+    assert setup.known.case_channel.band[1] < 3400
+    assert setup.questioned.reference_channel.band[1] < 3400
     assert setup.questioned.case_channel is None
     assert matched.compare(known, questioned).reportable
     refused(matched, known, example / "call.wav")

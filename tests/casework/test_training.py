@@ -146,7 +146,7 @@ def test_the_better_condition_is_brought_into_the_poorer_channel(example, tmp_pa
     system.save(tmp_path / "system.fstat")
     setup = fs.load(tmp_path / "system.fstat").design.setup
     assert setup.known.case_channel == setup.known.reference_channel == system.design.setup.known.case_channel
-    assert setup.known.case_channel.band[1] < 3000
+    assert setup.known.case_channel.band[1] < 3400
     assert setup.questioned.case_channel is None
     unmatched = quick_train(table, channel_matching=False, **conditions)
     assert system.validation.metrics["cllr"] < unmatched.validation.metrics["cllr"]
