@@ -85,7 +85,7 @@ def varied_channel(seed: int) -> Channel:
         response=tuple(response.round(1)),
         noise=noise if random.random() < 0.8 else None,
         noise_slope=slope,
-        codec=codec if random.random() < 0.7 else None,
+        codec=codec if random.random() < 0.3 else None,
         seed=seed,
     )
 

@@ -9,17 +9,14 @@ from formantstat.mixture.gaussian import Mixture
 from formantstat.speakers.features import feature_matrix
 from formantstat.speakers.gmm_ubm import GmmUbm
 
-RELEVANCE = 16.0
-"""The UBM counts for this many frames in each component."""
 
-
-def adapt(ubm: Mixture, rows: np.ndarray) -> Mixture:
-    """Pool the rows' statistics with `RELEVANCE` frames of each component's own."""
+def adapt(ubm: Mixture, rows: np.ndarray, relevance: float = 16.0) -> Mixture:
+    """Pool the rows' statistics with `relevance` frames of each component's own."""
     count, first, second = ubm.statistics(rows)
-    total = count + RELEVANCE
-    mean = (first + RELEVANCE * ubm.mean) / total[:, None]
-    square = (second + RELEVANCE * (ubm.sigma + _outer(ubm.mean))) / total[:, None, None]
-    weight = count + RELEVANCE * ubm.G * ubm.pro
+    total = count + relevance
+    mean = (first + relevance * ubm.mean) / total[:, None]
+    square = (second + relevance * (ubm.sigma + _outer(ubm.mean))) / total[:, None, None]
+    weight = count + relevance * ubm.G * ubm.pro
     return Mixture(weight / weight.sum(), mean, square - _outer(mean))
 
 

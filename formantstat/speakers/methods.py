@@ -9,13 +9,14 @@ if TYPE_CHECKING:
     from formantstat.speakers.protocol import SpeakerMethod
 
 METHODS = {
+    "supervector": "supervector:Supervector",
     "becker2008": "becker2008:Becker2008",
     "map": "adaptation:Adapted",
     "mfcc": "mfcc:Mfcc",
     "two_level": "tokens:TwoLevel",
     "mvkd": "tokens:Mvkd",
 }
-DEFAULT_METHOD = "map"
+DEFAULT_METHOD = "supervector"
 
 
 def method_class(name: str) -> "type[SpeakerMethod]":
