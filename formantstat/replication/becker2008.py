@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.tables import Where
 from formantstat.mixture.diagnostics import NarrowComponentWarning
 from formantstat.mixture.engines import resolve_engine
+from formantstat.parallel import map_jobs
 from formantstat.replication.becker_studies import Run, further_studies
 from formantstat.replication.experiment import Experiment, Picture, Section
 from formantstat.replication.halves import MOST_SECONDS, Halves, first_recordings, split_halves
@@ -80,10 +82,12 @@ def replicate_becker2008(
     with warnings.catch_warnings():
         # Hundreds of small fits are bound to have a few; the paper took mclust's fits as they came.
         warnings.simplefilter("ignore", NarrowComponentWarning)
-        runs = [Run.of(halves, Options(features=chosen, engine=engine, seed=seed)) for chosen in possible]
+        # The slowest go first, so that the cores finish together.
+        jobs = [Options(features=chosen, engine=engine, seed=seed) for chosen in reversed(possible)]
+        runs = map_jobs(partial(Run.of, halves), jobs, label="Fitting", threads=True)[::-1]
         further = further_studies(runs) if studies else []
     results = pd.DataFrame(
-        {"features": run.name, **run.figures(), "published_eer": PUBLISHED_EER[run.method.features]}
+        {"features": run.name, **run.figures, "published_eer": PUBLISHED_EER[run.method.features]}
         for run in runs
     )
     part = recordings[0].parts[0]

@@ -31,6 +31,8 @@ class Run:
     method: Becker2008
     templates: np.ndarray
     trials: pd.DataFrame
+    figures: dict[str, float]
+    """The EER with its interval, and Cllr_min."""
 
     @classmethod
     def of(
@@ -51,18 +53,15 @@ class Run:
         trials = known.merge(pd.DataFrame(sizes, columns=["questioned_speaker", "frames"]), how="cross")
         trials["same_speaker"] = trials["known_speaker"] == trials["questioned_speaker"]
         trials["score"] = method.score(templates, [one.frames for one in questioned]).ravel()
-        return cls(halves, options, method, templates, trials)
+        columns = trials["score"], trials["same_speaker"]
+        low, high = bootstrap(trials, "score", seed=options.seed)["eer"]
+        figures = {"eer": eer(*columns), "eer_low": low, "eer_high": high, "cllr_min": cllr_min(*columns)}
+        return cls(halves, options, method, templates, trials, figures)
 
     @property
     def name(self) -> str:
         """The features, as the paper writes them."""
         return "+".join(self.method.features).replace("B", "BW")
-
-    def figures(self) -> dict[str, float]:
-        """The EER with its interval, and Cllr_min."""
-        columns = self.trials["score"], self.trials["same_speaker"]
-        low, high = bootstrap(self.trials, "score", seed=self.options.seed)["eer"]
-        return {"eer": eer(*columns), "eer_low": low, "eer_high": high, "cllr_min": cllr_min(*columns)}
 
 
 def further_studies(runs: Sequence[Run]) -> list[Section]:
@@ -117,7 +116,7 @@ def _components(run: Run) -> Section:
         except FitError:
             failed.append(str(count))
         else:
-            rows.append({"components": count, **varied.figures()})
+            rows.append({"components": count, **varied.figures})
     text = f"The paper chose eight components by experiment. This study and those below use {run.name}."
     if failed:
         text += f" With {' or '.join(failed)} components, some speaker had too few frames for a fit."
@@ -133,7 +132,7 @@ def _population(run: Run) -> Section:
     for size in sorted(sizes):
         halves = Halves(tuple(pool[:size]), tested)
         varied = Run.of(halves, run.options, templates=run.templates[: len(tested)])
-        rows.append({"background_speakers": size, **varied.figures()})
+        rows.append({"background_speakers": size, **varied.figures})
     text = (
         f"The paper doubted that 18 speakers make a population. To spare {len(pool)} for the background, "
         f"every row tests the same {len(tested)} speakers. Each background contains the smaller ones, and "
@@ -152,7 +151,7 @@ def _duration(run: Run) -> Section:
             varied = Run.of(halves, run.options, method=run.method, templates=templates)
             templates = varied.templates
             seconds = {"known_seconds": known or longest, "questioned_seconds": questioned or longest / 2}
-            rows.append(seconds | varied.figures())
+            rows.append(seconds | varied.figures)
     text = (
         "The known and the questioned speech are cut to their first seconds of vowels. The longest "
         "durations are the medians of the uncut halves and quarters."

@@ -14,6 +14,7 @@ from formantstat.reporting.evidence_plots import tippett_plot
 from formantstat.reporting.formant_plots import long_term_plot
 from formantstat.reporting.system_facts import system_facts
 from formantstat.reporting.wording import feature_meaning, in_a_line
+from formantstat.speakers.methods import TOKEN_METHODS
 
 _OUTCOMES = {True: "within", False: "OUTSIDE", None: "not checked"}
 
@@ -80,20 +81,22 @@ def _result(comparison: Comparison, log10_lr: float, same: np.ndarray) -> dict[s
 
 
 def _files(comparison: Comparison, exhibit: Exhibit) -> list[dict[str, Any]]:
-    channel = comparison.system.design.setup.sides[exhibit.role].case_channel
+    design = comparison.system.design
+    channel = design.setup.sides[exhibit.role].case_channel
     through = channel.describe() if channel and exhibit.alike.passed else None
     return [
-        _file(name, part, exhibit) | {"Passed through": through}
+        _file(name, part, exhibit, design.method in TOKEN_METHODS) | {"Passed through": through}
         for name, part in zip(exhibit.recording.part_names, exhibit.recording.parts, strict=True)
     ]
 
 
-def _file(name: str, part: Measurement, exhibit: Exhibit) -> dict[str, Any]:
+def _file(name: str, part: Measurement, exhibit: Exhibit, tokens: bool) -> dict[str, Any]:
     quality, source = part.quality, part.source.absolute()
+    on_disk = part.kind == "audio" or source.path in exhibit.hashes
     rows = {
-        "File": name,
-        "SHA-256": part.sha256,
-        "Part used": part.source.selection() or "the whole file",
+        "File" if on_disk else "Data frame": name,
+        "SHA-256" if on_disk else "SHA-256 of its values": part.sha256,
+        "Part used": part.source.selection() or "all of it",
         "TextGrid's SHA-256": exhibit.hashes.get(source.textgrid) if source.textgrid else None,
     }
     if quality:
@@ -106,8 +109,9 @@ def _file(name: str, part: Measurement, exhibit: Exhibit) -> dict[str, Any]:
     if part.kind != "audio" or not exhibit.alike.passed:
         rows["Measured"] = f"{'in a table of formants, ' * (part.kind != 'audio')}by {part.origin}"
     dropped = "; ".join(f"{count:,} {reason}" for reason, count in part.dropped.items())
+    unit, seconds = ("Tokens", "") if tokens else ("Frames", f" ({part.vowel_seconds:.1f} s of vowels)")
     return rows | {
-        "Frames kept": f"{len(part.frames):,} ({part.vowel_seconds:.1f} s of vowels)",
-        "Frames dropped": dropped or "none",
+        f"{unit} kept": f"{len(part.frames):,}{seconds}",
+        f"{unit} dropped": dropped or "none",
         "Notes": " ".join(part.notes) or None,
     }

@@ -5,6 +5,7 @@ from typing import Any
 from formantstat.casework.setup import Design
 from formantstat.casework.validation import Validation
 from formantstat.reporting.wording import in_a_line, percent
+from formantstat.speakers.methods import TOKEN_METHODS
 
 _METRICS = (
     ("cllr", "Cllr", "The cost of the LRs' errors. 0 is perfect; always answering 1 costs 1."),
@@ -24,6 +25,7 @@ def system_facts(validation: Validation) -> dict[str, Any]:
     return {
         "validation": validation,
         "design": validation.design,
+        "tokens": validation.design.method in TOKEN_METHODS,
         "metrics": metrics,
         "metric_rows": [_metric_row(metrics, *row) for row in _METRICS],
         "weaknesses": _weaknesses(metrics),
@@ -65,7 +67,8 @@ def _sides(validation: Validation) -> list[tuple[str, ...]]:
         for role, side in validation.design.setup.sides.items()
     ]
     names = ("Condition", "Recordings", "Median seconds of vowels", "Cut to", "Passed through")
-    return list(zip(names, *columns, strict=True))
+    rows = list(zip(names, *columns, strict=True))
+    return rows[:2] if validation.design.method in TOKEN_METHODS else rows
 
 
 def _settings(design: Design) -> dict[str, Any]:

@@ -38,4 +38,6 @@ def feature_meaning(name: str) -> str:
     if match := re.fullmatch(r"([FB])([1-6])", name):
         kind = "frequency" if match[1] == "F" else "bandwidth"
         return f"{kind} of the {_ORDINALS[int(match[2]) - 1]} formant"
+    if name.startswith("vowel "):
+        return "that vowel's formants together"
     return "cepstral coefficient" if re.fullmatch(r"C\d+", name) else ""

@@ -16,6 +16,7 @@ METHODS = {
     "two_level": "tokens:TwoLevel",
     "mvkd": "tokens:Mvkd",
 }
+TOKEN_METHODS = ("two_level", "mvkd")
 DEFAULT_METHOD = "supervector"
 
 

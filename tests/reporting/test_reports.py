@@ -129,3 +129,15 @@ def test_the_case_report_imports_nothing_slow():
         "sys.exit(any(name in sys.modules for name in ('matplotlib.pyplot', 'statsmodels', 'scipy.stats')))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_tokens_are_counted_and_given_no_duration(speech, case_frames, page_of):
+    frames, suspect = speech
+
+    def tokens(rows):
+        return rows.iloc[::20].drop(columns=["time", "measured"])
+
+    system = fs.train(tokens(frames[frames["speaker"] != suspect]), method="two_level", engine="native")
+    _, text = page_of(system.compare(*map(tokens, case_frames)))
+    assert "Tokens kept 40 Tokens dropped none" in text and "SHA-256 of its values" in text
+    assert "seconds of vowels" not in text
