@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,14 @@ def read_archive(path: str | Path, kind: str, newest_version: int) -> tuple[int,
                 f"{path} is truncated, damaged or not a saved formantstat {kind} ({error}). "
                 "Copy it again from the original, or make it again."
             ) from None
+
+
+def archive_kind(path: str | Path) -> str | None:
+    """What a saved file says that it holds. `read_archive` says why, if this is None."""
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
+        _check_size(archive, path)
+        return str(json.loads(archive.read(_DOCUMENT))["kind"])
+    return None
 
 
 def _member(name: str) -> zipfile.ZipInfo:

@@ -1,5 +1,6 @@
 """An `Mclust` or `densityMclust` object as one of our fits."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,14 @@ def unserialised_fit(data: bytes, name: str = "The R object") -> MclustFit:
         ) from None
 
 
+def unserialised_option(name: str, data: bytes) -> Prior | Control | None:
+    """The "prior" or the "control" that mclust's `priorControl` or `emControl` made."""
+    try:
+        return _prior(unserialise(data), "The prior") if name == "prior" else _control(unserialise(data))
+    except TypeError:
+        raise InputError(f"{name} must come from mclust's priorControl() or emControl().") from None
+
+
 def _fit(model: RValue, name: str) -> MclustFit:
     classes = model.attribute("class").value or []
     if "Mclust" not in classes:
@@ -78,7 +87,7 @@ def _fit(model: RValue, name: str) -> MclustFit:
         model_name,
         Estimate(mixture, z, float(model["loglik"].value[0]), code),
         bic,
-        _prior(table.attribute("prior"), d, name),
+        _prior(table.attribute("prior"), name),
         _control(table.attribute("control")),
         None if subset is None else subset.astype(np.int64) - 1,
         "mclust",
@@ -93,16 +102,16 @@ def _criterion_table(table: RValue) -> CriterionTable:
     return CriterionTable("BIC", tuple(map(int, sizes)), tuple(models), values, codes, "mclust")
 
 
-def _prior(prior: RValue, d: int, name: str) -> Prior | None:
+def _prior(prior: RValue, name: str) -> Prior | None:
     if prior.value is None:
         return None
     if prior["functionName"].value != ["defaultPrior"]:
-        raise InputError(f"{name} was fitted under a prior function of its own. Use mclust's defaultPrior.")
+        raise InputError(f"{name} does not use mclust's defaultPrior, the only one here. Use priorControl().")
     shrinkage, scale = prior["shrinkage"].value, prior["scale"].value
     return Prior(
         shrinkage=Prior.shrinkage if shrinkage is None else float(shrinkage[0]),
         mean=prior["mean"].value,
-        scale=scale if scale is None or len(scale) == 1 else scale.reshape(d, d),
+        scale=scale if scale is None or len(scale) == 1 else scale.reshape(math.isqrt(len(scale)), -1),
     )
 
 

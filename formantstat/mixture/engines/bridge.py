@@ -83,7 +83,7 @@ def from_rpy2(value: Any) -> bytes:
     if not isinstance(value, rinterface.Sexp):
         raise EngineError("rpy2 has converted this object and lost its class. Use rpy2's default_converter.")
     with _one_at_a_time:
-        return value.__getstate__()
+        return rinterface.Sexp.__getstate__(value)
 
 
 def _as_vector(value: Any) -> Any:
