@@ -122,7 +122,7 @@ def scoring_row(frames):
 
 
 def iteration_row(x):
-    """Each side runs 1 and then 4 iterations from the same mixture, so that setting up cancels out."""
+    """Each side runs 1 and then 7 iterations from the same mixture, so that setting up cancels out."""
     start = fs.mclust(x[::40], 32, "VVV", prior=True, engine="native").mixture
     z = start.responsibilities(x)
     initial = {
@@ -140,12 +140,12 @@ def iteration_row(x):
         model.fit(x)
         return time.perf_counter() - began, model
 
-    (short, _), (long, mixture) = timed(lambda: ours(1), 3), timed(lambda: ours(4), 3)
-    (their_short, _), (their_long, model) = theirs(1), theirs(4)
+    (short, _), (long, mixture) = timed(lambda: ours(1), 3), timed(lambda: ours(7), 3)
+    (their_short, _), (their_long, model) = timed(lambda: theirs(1), 1), theirs(7)
     pairs = ((mixture.pro, model.weights_), (mixture.mean, model.means_), (mixture.sigma, model.covariances_))
     work = "An EM iteration on 400,000 x 8, G = 32, against scikit-learn"
     return Row(
-        work, (their_long - their_short) / 3, (long - short) / 3, 3, max(difference(*pair) for pair in pairs)
+        work, (their_long - their_short) / 6, (long - short) / 6, 3, max(difference(*pair) for pair in pairs)
     )
 
 

@@ -188,7 +188,7 @@ def mclust_da(
         raise InputError(f"There must be 2 to {MOST_COMPONENTS} classes, not {len(labels.categories)}.")
     one_of(model_type, ("MclustDA", "EDDA"), "model_type")
     if model_type == "EDDA" and (
-        not np.array_equal(np.ravel(G or 1), [1]) or isinstance(model_names, Mapping)
+        (G is not None and not np.all(np.asarray(G) == 1)) or isinstance(model_names, Mapping)
     ):
         raise InputError("EDDA has one Gaussian a class and one model for all. Leave G out, or use MclustDA.")
     settings = _Settings(

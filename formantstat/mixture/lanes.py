@@ -21,9 +21,12 @@ WIDTH = 32
 PARTIAL_SUMS = 8
 SMALLEST_EXPONENT = -708.0
 
-kernel: Any = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+# numba's type stubs lack these options, and count an intrinsic's typing context among its arguments.
+_compiler: Any = njit
+_instruction: Any = intrinsic
+kernel = _compiler(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 # For functions that only kernels call: leaving out the Python wrapper halves their compile time.
-helper: Any = njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
+helper = _compiler(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
@@ -185,7 +188,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, vector: An
     )
 
 
-@intrinsic
+@_instruction
 def load(typing: Any, array: Any, index: Any) -> Any:
     """The WIDTH doubles of a C-ordered array that start at the tuple `index`."""
 
@@ -195,7 +198,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     return _lanes(array, index), emit
 
 
-@intrinsic
+@_instruction
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """The inverse of `load`."""
 
@@ -205,7 +208,7 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, index, value), emit
 
 
-@intrinsic
+@_instruction
 def add_products(typing: Any, array: Any, index: Any, a: Any, b: Any) -> Any:
     """Add the products a * b to the PARTIAL_SUMS running sums that start at `index`."""
 

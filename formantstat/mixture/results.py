@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def membership_frame(z: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
 def parameter_frame(mixture: Mixture, columns: Sequence[str]) -> pd.DataFrame:
     """A row for each weight, mean and distinct covariance entry, in the order of `flat_parameters`."""
     components = range(1, mixture.G + 1)
-    pairs = [(columns[i], columns[j]) for i, j in zip(*np.triu_indices(mixture.d), strict=True)]
+    pairs = list(combinations_with_replacement(columns, 2))
     names = [
         *(("pro", k, "", "") for k in components),
         *(("mean", k, column, "") for k in components for column in columns),

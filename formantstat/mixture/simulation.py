@@ -31,7 +31,7 @@ def draw(mixture: Mixture, n: int, random: RRandom) -> tuple[np.ndarray, np.ndar
     """Components (n,), from 0, and rows (n, d)."""
     group = random.choose(mixture.pro, n)
     rows = np.empty((n, mixture.d))
-    for k, size in enumerate(np.bincount(group, minlength=mixture.G)):
+    for k, size in enumerate(np.bincount(group, minlength=mixture.G).tolist()):
         noise = random.normal(size * mixture.d).reshape(mixture.d, size).T
         rows[group == k] = mixture.mean[k] + noise @ mixture.root[k]
     return group, rows

@@ -42,7 +42,7 @@ def published_results() -> list[Published]:
     species = partial(mclust_da, iris, mclust_example("iris")["Species"], model_type="EDDA")
     notes = partial(mclust_da, banknote, mclust_example("banknote")["Status"])
     old_start = partial(mclust, start="VARS")
-    rows = [
+    rows: list[tuple[str, Callable[..., Fit], str, str, str]] = [
         ("diabetes", partial(mclust, diabetes), "vignette 6.0.0", "-2303.496", "-4751.316"),
         ("diabetes, VARS start", partial(old_start, diabetes), "vignette 5.2", "-2307.883", "-4760.091"),
         ("diabetes, corrected", partial(mclust, corrected), "vignette 6.1.3", "-2295.118", "-4734.561"),

@@ -40,7 +40,8 @@ def replicate_mclust(*, engine: str = "auto") -> Experiment:
     """A row for each published figure. The native engine always runs; mclust does if `engine` chooses it."""
     chosen = resolve_engine(engine)
     engines = list(dict.fromkeys([chosen, "native"]))
-    rows, native = [], {}
+    rows: list[dict[str, Any]] = []
+    native = {}
     for result in published_results():
         with warnings.catch_warnings(action="ignore", category=NarrowComponentWarning):
             fits = {name: result.fit(engine=name) for name in engines}

@@ -58,7 +58,7 @@ def plot_uncertainty(fit: MclustFit, columns: Columns = None) -> Figure:
             axes.set_ylabel("Uncertainty")
             return
         area = _dot_area(fit.n) * (0.1 + 8 * fit.uncertainty)
-        axes.scatter(*x[:, shown].T, s=area, c=colours, alpha=0.7, linewidths=0)
+        axes.scatter(x[:, shown[0]], x[:, shown[1]], s=area, c=colours, alpha=0.7, linewidths=0)
         _draw_ellipses(axes, fit.mixture.marginal(shown), range(fit.G))
 
     return _panels(fit.data, columns, draw, f"{_title(fit)}: uncertainty of classification")
@@ -75,7 +75,7 @@ def plot_density(fit: MclustFit, columns: Columns = None) -> Figure:
             axes.plot(*grid, density)
             axes.set_ylabel("Density")
             return
-        axes.scatter(*x.T, s=_dot_area(len(x)) / 3, color=NEUTRAL, alpha=0.6, linewidths=0)
+        axes.scatter(x[:, 0], x[:, 1], s=_dot_area(len(x)) / 3, color=NEUTRAL, alpha=0.6, linewidths=0)
         levels = np.unique(np.quantile(np.exp(mixture.log_density(x)), 1 - np.array(_CONTOUR_SHARES)))
         axes.contour(*grid, density, levels=levels, colors=PALETTE[0], linewidths=1)
 
@@ -157,11 +157,14 @@ def _plot_groups(
             points = np.column_stack([points, group])
             axes.set(yticks=range(len(parts)), yticklabels=map(_plain, labels), ylim=(-0.5, len(parts) - 0.5))
         for number, (mixture, components) in enumerate(parts):
-            axes.scatter(*points[group == number].T, s=area, alpha=0.75, linewidths=0, **_look(number))
+            across, up = points[group == number].T
+            axes.scatter(across, up, s=area, alpha=0.75, linewidths=0, **_look(number))
             if len(shown) == 2:
                 _draw_ellipses(axes, mixture.marginal(shown), components)
         if ringed is not None:
-            axes.scatter(*points[ringed].T, s=4 * area, facecolors="none", edgecolors="black")
+            axes.scatter(
+                points[ringed, 0], points[ringed, 1], s=4 * area, facecolors="none", edgecolors="black"
+            )
 
     figure = _panels(data, columns, draw, title)
     if len(parts) <= 16:

@@ -85,7 +85,7 @@ def test_r_starts_and_runs_in_threads():
     code = """
 from concurrent.futures import ThreadPoolExecutor
 def gap(G):
-    return abs(fs.mclust(x, G, "EEE", engine="mclust").loglik - fs.mclust(x, G, "EEE", engine="native").loglik)
+    return np.ptp([fs.mclust(x, G, "EEE", engine=name).loglik for name in ("mclust", "native")])
 with ThreadPoolExecutor(3) as pool:
     print(max(pool.map(gap, [1, 2, 3, 4] * 2)), gap(2))
 """

@@ -70,10 +70,11 @@ def to_rpy2(serialised: bytes) -> Any:
         raise EngineError(f"There is no live R here: {status.cause}. Write an .rds file instead.")
     with _one_at_a_time:
         _start_r()
-        from rpy2 import rinterface, robjects
+        from rpy2 import rinterface
+        from rpy2.robjects import default_converter
 
         value = rinterface.baseenv["unserialize"](rinterface.ByteSexpVector(serialised))
-        return robjects.default_converter.rpy2py(value)
+        return default_converter.rpy2py(value)
 
 
 def from_rpy2(value: Any) -> bytes:

@@ -15,6 +15,7 @@ from pathlib import Path
 _SECONDS = 60
 _MARK = "formantstat-probe"
 _INSTALL_R = "Install R, mclust and rpy2: conda install -c conda-forge r-base r-mclust rpy2"
+_REINSTALL_RPY2 = "Reinstall rpy2 for this R; with R 4.2 or older, pip install rpy2==3.5.17"
 _CHILD = f"""
 from importlib.metadata import version
 from rpy2 import robjects
@@ -109,8 +110,7 @@ def _ask_child(home: str | None) -> tuple[RStatus, list[str]]:
     answers = [line.split("\t")[1:] for line in child.stdout.splitlines() if line.startswith(_MARK)]
     if not answers:
         detail = (child.stderr.strip().splitlines() or [f"exit status {child.returncode}"])[-1]
-        remedy = "Reinstall rpy2 for this R; with R 4.2 or older, pip install rpy2==3.5.17"
-        return RStatus(r_home=home, cause=f"rpy2 could not start R ({detail})", remedy=remedy), []
+        return RStatus(r_home=home, cause=f"rpy2 could not start R ({detail})", remedy=_REINSTALL_RPY2), []
     rpy2_version, r_home, r_version, mclust_version, mclust_folder = answers[0]
     cause = remedy = None
     if not mclust_version or tuple(map(int, mclust_version.split(".")[:2])) < _OLDEST_MCLUST:
