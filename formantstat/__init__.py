@@ -9,7 +9,10 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "FormantstatError": "errors",
     "train": "casework.training",
-    "load": "casework.system",
+    "load": "casework.storage",
+    "enrol": "casework.enrolment",
+    "identify": "casework.identification",
+    "Database": "casework.database",
     "rerun": "casework.rerun",
     "System": "casework.system",
     "Source": "io.source",

@@ -88,6 +88,7 @@ PRESETS = {
     # 454 Hz is a pre-emphasis factor of 0.7 at 8 kHz.
     "becker2008": Settings(order=12, window_length=0.0245, pre_emphasis_from=454.0, level_range_db=12.0),
     "mfcc": Settings(cepstra=16),
+    "clips": Settings(cepstra=20),
     "wideband": Settings(rate=11000, order=12, formants=5),
     "praat": Settings(order=8, tracking=False, selection=False),
 }

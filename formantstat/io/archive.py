@@ -80,6 +80,14 @@ def archive_kind(path: str | Path) -> str | None:
     return None
 
 
+def saved_kind(path: str | Path) -> str | None:
+    """What a saved file says that it holds. None if it cannot say, which `read_archive` will explain."""
+    with open_input(Path(path)) as file, suppress(Exception), zipfile.ZipFile(file) as archive:
+        _check_size(archive, path)
+        return str(json.loads(archive.read(_DOCUMENT))["kind"])
+    return None
+
+
 def _member(name: str) -> zipfile.ZipInfo:
     # Stored without compression, with a fixed date and system, so that the bytes are the same everywhere.
     member = zipfile.ZipInfo(name)

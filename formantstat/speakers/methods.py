@@ -15,9 +15,12 @@ METHODS = {
     "mfcc": "mfcc:Mfcc",
     "two_level": "tokens:TwoLevel",
     "mvkd": "tokens:Mvkd",
+    "clips": "clips:Clips",
+    "almaadeed2016": "almaadeed2016:Almaadeed2016",
 }
 TOKEN_METHODS = ("two_level", "mvkd")
 DEFAULT_METHOD = "supervector"
+IDENTIFICATION_METHOD = "clips"
 
 
 def method_class(name: str) -> "type[SpeakerMethod]":

@@ -12,6 +12,7 @@ from formantstat.errors import InputError
 
 if TYPE_CHECKING:
     from formantstat.mixture.gaussian import Mixture
+    from formantstat.speakers.vowel_filter import VowelTable
 
 MAX_COMPONENTS = 1024
 
@@ -36,6 +37,8 @@ class Options:
     seed: int = 1
     ubm: "Mixture | None" = None
     """A ready-made background model of `features`, on the method's scale."""
+    vowels: "VowelTable | None" = None
+    """Another language's vowels, for a method that filters frames by a table."""
 
     @classmethod
     def checked(
