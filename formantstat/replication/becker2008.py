@@ -152,7 +152,8 @@ def _pictures(halves: Halves, runs: Sequence[Run]) -> list[Picture]:
 
 def _surface(run: Run, frames: pd.DataFrame) -> Picture:
     names = run.method.features
-    x, y = (np.linspace(*frames[name].quantile([0.002, 0.998]) * [0.9, 1.05], 60) for name in names)
+    low, high = np.quantile(frames[list(names)], [0.002, 0.998], axis=0)
+    x, y = np.linspace(0.9 * low, 1.05 * high, 60).T
     grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     density = np.exp(run.method.unpack(run.templates[0]).log_density(grid)).reshape(len(y), len(x))
     caption = "The eight-component mixture of speaker A's F2 and F3."

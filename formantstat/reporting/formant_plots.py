@@ -1,6 +1,7 @@
-"""Plots of the formants themselves: long-term distributions, a mixture's surface, and shares of a score."""
+"""Plots of the formants themselves: long-term distributions, and a mixture's surface."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ def kernel_density(values: np.ndarray, grid: np.ndarray) -> np.ndarray:
 def surface_plot(x: np.ndarray, y: np.ndarray, density: np.ndarray, names: Sequence[str]) -> Figure:
     """A density (len(y), len(x)) over two formants, as a surface."""
     figure = Plot(figsize=(5.5, 3.9))
-    axes = figure.add_axes((0, 0.04, 1, 1.05), projection="3d")
+    axes: Any = figure.add_axes((0, 0.04, 1, 1.05), projection="3d")
     axes.plot_surface(
         *np.meshgrid(x, y),
         density,

@@ -33,7 +33,7 @@ def paragraphs(text: str) -> Markdown:
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], widths: Sequence[int] = ()) -> Markdown:
     """A pipe table, with columns of numbers set right. Quarto shares the page's width out by `widths`."""
-    lines = [[escape(cell) for cell in row] for row in (header, *rows)]
+    lines: list[list[str]] = [[escape(cell) for cell in row] for row in (header, *rows)]
     rules = []
     for position, (heading, *cells) in enumerate(zip(*lines, strict=True)):
         longest = max([min(len(heading), 14), *map(len, [*heading.split(), *cells])])
