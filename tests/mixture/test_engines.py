@@ -62,14 +62,9 @@ def test_an_r_home_that_only_looks_right(tmp_path):
 
 @pytest.mark.r
 @pytest.mark.skipif(sys.platform == "win32", reason="rpy2 finds R in the registry")
-def test_without_r(tmp_path, monkeypatch):
-    monkeypatch.delenv("R_HOME", raising=False)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
-    with pytest.raises(
-        fs.errors.EngineError, match="R is neither beside this Python nor on PATH.*conda install"
-    ):
-        fs.mclust([1, 2, 4], engine="mclust")
+def test_without_r(tmp_path):
+    code = f"sys.executable = {str(tmp_path / 'python')!r}" + WITHOUT_MCLUST
+    assert_falls_back(run(code, R_HOME="", PATH=str(tmp_path)), "R is neither beside this Python nor on PATH")
 
 
 @pytest.mark.r
