@@ -6,16 +6,25 @@ from collections.abc import Mapping
 from decimal import ROUND_DOWN, Context
 from typing import Any
 
+from formantstat.evidence.verbal import DEFAULT_SCALE, VerbalScale
+
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
-def ratio(log10_lr: float) -> str:
-    """An LR to two figures, rounded towards 1 so that it is never overstated. Below 1 it is a fraction."""
-    size = abs(log10_lr) + 1e-9  # an LR of exactly 100 must not become 99
+def ratio(log10_lr: float, scale: VerbalScale = DEFAULT_SCALE) -> str:
+    """An LR rounded towards 1, so that it is never overstated. Below 1 it is a fraction.
+
+    It has two figures, or more where two would fall into a weaker band of the verbal scale.
+    """
+    size = abs(log10_lr) + 1e-12  # an LR of exactly 100 must not become 99
     if size >= 12:
         text = f"10^{math.floor(size)}"
     else:
-        text = f"{Context(prec=2, rounding=ROUND_DOWN).create_decimal(10**size):,f}".removesuffix(".0")
+        for figures in range(2, 7):
+            rounded = Context(prec=figures, rounding=ROUND_DOWN).create_decimal(10**size)
+            if scale.strength(math.log10(rounded)) == scale.strength(size):
+                break
+        text = f"{rounded.normalize():,f}"
     return f"1/{text}" if log10_lr < 0 and text != "1" else text
 
 

@@ -19,7 +19,7 @@ class Becker2008(GmmUbm):
     )
     preset: ClassVar[str] = "becker2008"
     min_frames: ClassVar[int] = 50
-    usual_features = ("F1", "F2", "F3", "B1", "B2", "B3")
+    usual_features: ClassVar[tuple[str, ...]] = ("F1", "F2", "F3", "B1", "B2", "B3")
     usual_components = 8
 
     @classmethod
