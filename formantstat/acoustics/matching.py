@@ -63,12 +63,20 @@ def match_channels(*groups: Sequence[Quality]) -> tuple[Channel | None, ...]:
     return tuple(condition and _towards(condition, poorest) for condition in conditions)
 
 
+def codec_harm(quality: Quality) -> int:
+    """What its codec does to formants: 0 nothing, 1 next to nothing, 2 a little, 3 as a mobile phone's."""
+    return _HARM[_nearest_codec(quality)]
+
+
+def _nearest_codec(quality: Quality) -> str | None:
+    return _SPEECH_CODECS.get(quality.codec) or (
+        _AUDIO_CODECS.get(quality.codec) if quality.rate <= 8000 else None
+    )
+
+
 def _typical(qualities: Sequence[Quality]) -> _Condition:
     low, high, snr = np.median([(each.low_hz, each.high_hz, each.snr_db) for each in qualities], axis=0)
-    codecs = [
-        _SPEECH_CODECS.get(each.codec) or (_AUDIO_CODECS.get(each.codec) if each.rate <= 8000 else None)
-        for each in qualities
-    ]
+    codecs = [_nearest_codec(each) for each in qualities]
     commonest = max(_HARM, key=codecs.count)
     return _Condition(float(low), float(high), float(snr), commonest)
 

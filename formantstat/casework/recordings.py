@@ -61,10 +61,15 @@ class Recording:
         return sum(part.vowel_seconds for part in self.parts) / max(1, sum(len(p.frames) for p in self.parts))
 
     def cut(self, seconds: float | None) -> Self:
-        """Its first `seconds` of vowels, or all of them."""
+        """Its first `seconds` of vowels, or all of them. Labelled vowels each keep their share."""
         if seconds is None:
             return self
-        return replace(self, frames=self.frames.iloc[: round(seconds / self._seconds_a_frame)])
+        count = round(seconds / self._seconds_a_frame)
+        if "vowel" not in self.frames:
+            return replace(self, frames=self.frames.iloc[:count])
+        groups = self.frames.groupby("vowel", dropna=False)
+        progress = (groups.cumcount() / groups.transform("size")).to_numpy()
+        return replace(self, frames=self.frames.iloc[np.sort(np.argsort(progress, kind="stable")[:count])])
 
     def half(self, second: bool) -> Self:
         """Its first or second half. Tokens are halved within each vowel."""

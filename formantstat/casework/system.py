@@ -112,7 +112,7 @@ class System:
         if design.population:
             lines.insert(1, f"Population: {design.population}")
         for role, side in design.setup.sides.items():
-            facts = [side.condition, f"a median of {self.scopes[role].median_seconds:.3g} s of vowels"]
+            facts = [side.condition, f"a median of {self.scopes[role].in_words(self.scopes[role].median)}"]
             if side.reference_channel:
                 facts.append(f"passed through {side.reference_channel.describe()}")
             lines.append(f"{role.capitalize()}: {', '.join(filter(None, facts))}")

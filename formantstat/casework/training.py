@@ -35,7 +35,7 @@ from formantstat.evidence.validation import cross_validate
 from formantstat.io.files import file_sha256
 from formantstat.io.tables import Where
 from formantstat.mixture.engines import resolve_engine
-from formantstat.speakers.methods import DEFAULT_METHOD, method_class
+from formantstat.speakers.methods import DEFAULT_METHOD, TOKEN_METHODS, method_class
 from formantstat.speakers.protocol import Options
 
 _POPULATION_FRAMES = 10_000
@@ -142,7 +142,9 @@ def train(
     scopes = {}
     for role, side in setup.sides.items():
         others = [one.cut(side.seconds) for one in background if one.condition == side.condition]
-        scopes[role] = Scope.of(validated[role], [*validated[role], *others], target.qualities[role])
+        scopes[role] = Scope.of(
+            validated[role], [*validated[role], *others], target.qualities[role], method in TOKEN_METHODS
+        )
     validation = Validation.of(design, evaluation, trained, speakers, corpus.name, omitted, held_out=False)
     sample = _population_frames(recordings, trained.features)
     system = System(design, trained, scopes, seen, validation, sample, listed.gathered.files)

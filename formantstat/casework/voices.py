@@ -1,69 +1,53 @@
-"""Whether a voice is like those of the reference population."""
+"""Whether a voice is like those of the reference population, by a few long-term figures in hertz."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-# Roughly how far the logs of a woman's F0 and formants lie above a man's, or a child's above a woman's.
-_STEP_IN_SIZE = {"F0": 0.5, "F1": 0.1, "F2": 0.1, "F3": 0.1}
-# The shares of the population's own voices that each of the two tests would turn away.
-_SIZE_ALARMS, _OTHER_ALARMS = 0.02, 0.001
+PITCH, SIZE = "base pitch", "mean of F1 to F3"
+_FORMANTS = ("F1", "F2", "F3")
+# The low end of a speaker's F0 moves least with mood and style.
+_BASE_QUANTILE = 0.1
+# How far a limit lies beyond the central 70% of the population, in logs: this share of that range's width, and
+# at least this much. Pitch, or without it the formants' mean, tells the sexes apart, and so has close limits.
+_MARGINS = {PITCH: (0.4, 0.2), SIZE: (0.7, 0.04)}
+_WIDE_MARGIN = (2.0, 0.25)
 
 
-@dataclass(frozen=True, eq=False)
-class VoiceRange:
-    """A normal model of recordings' long-term log F0 and formants.
-
-    A voice is unlike the population if it lies too far along the line from large speakers to small ones,
-    which is the commonest mistake and deserves a test of its own, or much too far in any direction.
-    """
-
-    columns: Sequence[str]
-    mean: np.ndarray
-    covariance: np.ndarray
-    size_limit: float
-    distance_limit: float
-
-    @classmethod
-    def of(cls, recordings: Sequence[pd.DataFrame]) -> Self:
-        from scipy.special import fdtri, stdtrit
-
-        columns = [name for name in _STEP_IN_SIZE if all(_has(frames, name) for frames in recordings)]
-        summaries = np.array([_summary(frames, columns) for frames in recordings])
-        n, d = summaries.shape
-        covariance = np.atleast_2d(np.cov(summaries, rowvar=False))
-        # Few recordings give unreliable correlations.
-        covariance += d / (n + d) * (np.diag(np.diag(covariance)) - covariance) + 1e-8 * np.eye(d)
-        size_limit = float(stdtrit(n - 1, 1 - _SIZE_ALARMS / 2))
-        distance_limit = float(np.sqrt(d * fdtri(d, n - 1, 1 - _OTHER_ALARMS)))
-        return cls(columns, summaries.mean(axis=0), covariance * (1 + 1 / n), size_limit, distance_limit)
-
-    def judge(self, frames: pd.DataFrame) -> tuple[str, str, bool]:
-        """What was found and what was validated, in words, and whether the first lies within the second."""
-        at = [index for index, name in enumerate(self.columns) if _has(frames, name)]
-        columns, covariance = [self.columns[index] for index in at], self.covariance[np.ix_(at, at)]
-        offset = _summary(frames, columns) - self.mean[at]
-        step = np.array([_STEP_IN_SIZE[name] for name in columns])
-        weights = np.linalg.solve(covariance, step)
-        size = float(weights @ offset / np.sqrt(weights @ step))
-        distance = float(np.sqrt(offset @ np.linalg.solve(covariance, offset)))
-        what = "pitch and formants" if "F0" in columns else "formants"
-        direction = "above" if size > 0 else "below"
-        return (
-            f"{abs(size):.1f} standard deviations {direction} the population's in {what}, "
-            f"and {distance:.1f} from it in all",
-            f"within {self.size_limit:.1f} and {self.distance_limit:.1f} standard deviations",
-            abs(size) <= self.size_limit and distance <= self.distance_limit,
-        )
+def voice_figures(frames: pd.DataFrame) -> dict[str, float]:
+    """Those of the base pitch, the median formants and their geometric mean that the frames allow."""
+    columns = {name: frames[name].to_numpy(float) for name in ("F0", *_FORMANTS) if name in frames}
+    values = {name: hertz[hertz > 0] for name, hertz in columns.items() if (hertz > 0).any()}
+    figures = {f"median {name}": float(np.median(values[name])) for name in _FORMANTS if name in values}
+    if len(figures) == len(_FORMANTS):
+        figures[SIZE] = float(np.exp(np.mean(np.log(list(figures.values())))))
+    return {PITCH: float(np.quantile(values["F0"], _BASE_QUANTILE)), **figures} if "F0" in values else figures
 
 
-def _has(frames: pd.DataFrame, column: str) -> bool:
-    return column in frames and bool((frames[column] > 0).any())
+def voice_limits(population: Sequence[pd.DataFrame]) -> dict[str, list[float]]:
+    """The least and the greatest value of each figure that all the recordings have."""
+    figures = np.log(pd.DataFrame(map(voice_figures, population)).dropna(axis=1))
+    limits = {}
+    for name, logs in figures.items():
+        low, high = logs.quantile([0.15, 0.85])
+        share, least = _MARGINS.get(name, _WIDE_MARGIN)
+        margin = max(share * (high - low), least)
+        limits[name] = [float(np.exp(low - margin)), float(np.exp(high + margin))]
+    return limits
 
 
-def _summary(frames: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    values = (frames[name].to_numpy(float) for name in columns)
-    return np.array([np.log(np.median(hertz[hertz > 0])) for hertz in values])
+def judge_voice(frames: pd.DataFrame, limits: Mapping[str, Sequence[float]]) -> tuple[str, str, bool]:
+    """What was found and what was validated, in words, and whether the first lies within the second."""
+    figures = {name: hertz for name, hertz in voice_figures(frames).items() if name in limits}
+    if PITCH in figures:
+        figures.pop(SIZE, None)
+    outside = {
+        name: hertz for name, hertz in figures.items() if not limits[name][0] <= hertz <= limits[name][1]
+    }
+    shown = outside or figures
+    found = ", ".join(f"{name} {hertz:.0f} Hz" for name, hertz in shown.items())
+    validated = ", ".join("{:.0f} to {:.0f} Hz".format(*limits[name]) for name in shown)
+    if outside:
+        return f"unlike the population's ({found})", f"within their range ({validated})", False
+    return found, validated, True

@@ -3,8 +3,10 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
 import formantstat as fs
+from formantstat.casework.voices import judge_voice
 from formantstat.errors import FormantstatWarning, InputError, LeakageError
 
 
@@ -103,7 +105,7 @@ def test_a_voice_unlike_the_population_is_refused(table_system, frames_of):
 
 def test_ordinary_voices_pass(table_system, frames_of):
     voices = table_system.scopes["known"].voices
-    assert np.mean([voices.judge(frames_of(speaker))[2] for speaker in range(100, 400)]) > 0.95
+    assert np.mean([judge_voice(frames_of(speaker), voices)[2] for speaker in range(100, 400)]) > 0.95
 
 
 def test_frames_from_another_tool_are_refused(audio_system, table_system, example, frames_of):
@@ -131,3 +133,24 @@ def test_a_case_file_gives_details_propositions_and_scale(table_system, frames_o
     path.write_text('[proposition]\nsame_speaker = "It is him."\n')
     with pytest.raises(InputError, match="proposition is not understood"):
         table_system.compare(frames_of(50), frames_of(50, 2), case=path)
+
+
+def test_a_coarser_codec_is_refused(audio_system, example, tmp_path):
+    soundfile.write(tmp_path / "call.wav", *soundfile.read(example / "call.wav"), subtype="GSM610")
+    result = refused(audio_system, example / "suspect.wav", tmp_path / "call.wav")
+    assert "codec" in [check.aspect for check in result.failed]
+
+
+def test_tokens_are_counted_as_tokens_and_cut_within_each_vowel(corpus_of, frames_of):
+    def tokens(frames):
+        return frames.assign(vowel=np.where(frames.pop("time") < 0.1, "a", "i"))
+
+    reference, known = tokens(corpus_of(frames=20)), tokens(frames_of(50, frames=20))
+    questioned = tokens(frames_of(50, 2, frames=20))[7:13]
+    result = refused(fs.train(reference, method="two_level", engine="native"), known, questioned)
+    assert "is 6 tokens, and it must be at least 10 tokens" in result.reasons[0]
+    matched = fs.train(reference, method="two_level", engine="native", match_case=result)
+    assert set(matched.compare(known, questioned).contributions) == {"vowel a", "vowel i"}
+    assert matched.compare(known, tokens(frames_of(50, 2, frames=20))).questioned.frames[
+        "vowel"
+    ].tolist() == [*"aaaiii"]
