@@ -1,0 +1,4 @@
+library(testthat)
+library(formantstat)
+
+test_check("formantstat")
