@@ -49,9 +49,8 @@ def main():
             wall, cpu, peak = run(path)
             # The one-minute run is there to compile numba's kernels.
             if minutes in MINUTES:
-                print(
-                    f"| {minutes} min | {wall:.1f} s | {cpu:.1f} s | {60 * cpu / minutes:.1f} s | {peak:.0f} MB |"
-                )
+                hourly = 60 * cpu / minutes
+                print(f"| {minutes} min | {wall:.1f} s | {cpu:.1f} s | {hourly:.1f} s | {peak:.0f} MB |")
 
 
 if __name__ == "__main__":

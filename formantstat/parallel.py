@@ -38,8 +38,8 @@ _pool: ContextVar[_Pool] = ContextVar("pool", default=_Pool())  # noqa: B039 (it
 def workers(*, jobs: int | None = None, cluster: Any = None) -> Iterator[None]:
     """Choose where the work inside the `with` block runs. The results are the same anywhere.
 
-    `jobs` limits the cores in use on this machine. `cluster` is a Dask scheduler's address, or a Dask client or
-    cluster. It needs this release of formantstat, and its workers must see the recordings at the same paths.
+    `jobs` limits the cores in use on this machine. `cluster` is a Dask scheduler's address, or a Dask
+    client or cluster. It needs this release, and its workers must see the recordings at the same paths.
     """
     if jobs is not None and (jobs < 1 or jobs % 1):
         raise InputError(f"jobs is {jobs}; give a whole number from 1, or leave it out to use every core.")
@@ -160,7 +160,7 @@ def _on_cluster(
 
     with _cluster_errors():
         size = 1 + len(jobs) // (_BATCHES_A_THREAD * max(sum(client.nthreads().values()), 1))
-        # As bytes, the jobs mean nothing to Dask, which would search them for tasks and print them in its logs.
+        # As bytes, jobs mean nothing to Dask, which would search them for tasks and print them in its logs.
         batches = [cloudpickle.dumps(list(jobs[start : start + size])) for start in range(0, len(jobs), size)]
         with warnings.catch_warnings(action="ignore"):  # It advises scattering.
             packed = client.submit(bytes, cloudpickle.dumps(work), pure=False)
@@ -206,7 +206,7 @@ def _await(future: Any, client: Any) -> Any:
             staffed = time.monotonic()
         elif time.monotonic() - staffed > _WORKERLESS_SECONDS:
             raise WorkerError(
-                f"The cluster has had no workers for {_WORKERLESS_SECONDS} s. Start some, and run the command again."
+                f"The cluster has had no workers for {_WORKERLESS_SECONDS} s. Start some, and try again."
             )
 
 
@@ -220,7 +220,7 @@ def _cluster_errors() -> Iterator[None]:
         yield
     except KilledWorker as error:
         raise WorkerError(
-            "One job killed each worker that tried it, perhaps for lack of memory. Raise their --memory-limit."
+            "One job killed each worker that tried it, perhaps for lack of memory. Give them more."
         ) from error
     except (CancelledError, OSError, ImportError) as error:
         cause = str(error).partition("\n")[0]

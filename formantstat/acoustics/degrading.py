@@ -1,4 +1,4 @@
-"""Make reference data that fit a case: write copies of recordings in a poorer channel, with their manifest."""
+"""Make reference data that fit a case: copies of recordings in a poorer channel, with their manifest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

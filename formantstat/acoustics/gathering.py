@@ -13,7 +13,7 @@ from formantstat.acoustics.channel import Channel
 from formantstat.acoustics.measurement import Measurement
 from formantstat.acoustics.measuring import measure_sources, warn_of_notes
 from formantstat.acoustics.settings import Settings
-from formantstat.acoustics.tabled import attach_records, is_frames_table, split_frames
+from formantstat.acoustics.tabled import attach_records, companions, is_frames_table, split_frames
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.cells import column_key
 from formantstat.io.files import file_kind
@@ -37,7 +37,7 @@ class Gathered:
     def results(
         self, settings: Settings, *, cache: bool, channels: Sequence[Channel | None] | None = None
     ) -> list[Measurement | InputError]:
-        """Each entry's measurement, or why there is none. Audio first passes through its one of `channels`."""
+        """Each entry's measurement, or why there is none. Audio first passes through its own channel."""
         wanted = zip(self.entries, channels or [None] * len(self.entries), self.ready, strict=True)
         jobs = [(entry.source, channel) for entry, channel, ready in wanted if not ready]
         fresh = iter(measure_sources(jobs, settings, cache=cache))
@@ -124,7 +124,8 @@ def gather(
         if ready:
             warn_of_notes(ready)
     entries = with_unique_names([entry for entry, _ in found])
-    files += [file for entry in entries for file in entry.source.files]
+    sources = dict.fromkeys(entry.source for entry in entries)
+    files += [file for source in sources for file in (*source.files, *companions(source.path))]
     return Gathered(entries, [ready for _, ready in found], files, is_list or len(entries) > 1)
 
 
@@ -152,7 +153,7 @@ def _is_manifest(given: str | Path | pd.DataFrame) -> bool:
 
 
 def labelled_frames(measured: Sequence[tuple[Entry, Measurement]]) -> pd.DataFrame:
-    """All frames in one table, each with its recording's name, its manifest's columns and how it was measured."""
+    """All frames in one table, with their recordings' names, manifest columns and origins."""
     parts = []
     for entry, measurement in measured:
         ids = {"speaker": entry.speaker, "session": entry.session, "condition": entry.condition}
@@ -183,8 +184,8 @@ def measure(
     the columns `recording`, `speaker`, `session`, `condition` and `measured` tell them apart.
 
     `channel` counts from 1. `start` and `end` are in seconds. `tier` and `labels` choose intervals of a
-    `textgrid`. `formant_set` chooses among a table's sets of formants, and `where` among the rows of a manifest
-    or table. `as_measurement(frames)` gives one recording's quality and its counts of dropped frames.
+    `textgrid`. `formant_set` chooses among a table's sets of formants, and `where` among the rows of a
+    manifest or table. `as_measurement(frames)` gives one recording's quality and counts of dropped frames.
     """
     settings = presets.preset(preset) if isinstance(preset, str) else preset
     gathered = gather(

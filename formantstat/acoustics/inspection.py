@@ -82,7 +82,7 @@ class Inspection:
         plot_from: float | None = None,
         overwrite: bool = False,
     ) -> list[Path]:
-        """Write the spectrogram, the sound as WAV, and the kept frames as a Formant file, a TextGrid and a table.
+        """Write the spectrogram, the sound, and the kept frames as a Formant file, a TextGrid and a table.
 
         Correct the TextGrid in Praat and give it with the audio, or correct the Formant file and give it in
         place of the audio, with the table still beside it.
@@ -148,7 +148,7 @@ def _export_one(folder: Path, settings: Settings, plot_from: float | None, job: 
 
 
 def _write_sound(source: Source, end: float, path: Path) -> None:
-    """Praat cannot open most formats, and decodes MP3 to other times, so it gets the sound as we decoded it."""
+    """Praat cannot open most formats, and decodes MP3 to other times, so it gets our decoding."""
     with open_audio(source.path, source.channel or 1) as audio:
         rate = min(audio.rate, _LISTENING_RATE)
         write_unclipped(path, resample(audio.blocks(np.array([[0, end]])), audio.rate, rate), rate)

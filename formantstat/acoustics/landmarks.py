@@ -1,7 +1,8 @@
 """Recognise an utterance by its melody, which trimming, codecs, filters and noise leave almost unchanged.
 
-A landmark is 0.6 s of the F0 contour, rounded and hashed. Any two recordings share a few by chance; copies share
-many, all the same time apart. From the top, its bits are a flag (1), the hash (32), the time (21) and F2 (10).
+A landmark is 0.6 s of the F0 contour, rounded and hashed. Any two recordings share a few by chance; copies
+share many, all the same time apart. From the top, its bits are a flag (1), the hash (32), the time (21) and
+F2 (10).
 """
 
 from collections.abc import Sequence
@@ -59,7 +60,7 @@ def span(marks: np.ndarray) -> int:
 def in_step(pairs: np.ndarray, first: np.ndarray, second: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """The pairs of recordings whose shared landmarks line up as they could not by chance.
 
-    Each row is a landmark that a pair shares: as the `first` and the `second` have it, and their longer `span`.
+    Each row is a landmark that a pair shares, as the `first` and `second` have it, and their longer `span`.
     """
     often = np.flatnonzero(_counts(pairs) >= _LEAST_VOTES)
     pairs, first, second = pairs[often], first[often], second[often]

@@ -92,7 +92,7 @@ class Measurement:
         """Only the frames that have all these columns, with the others counted. Tables may lack F0 or F4."""
         if absent := [column for column in columns if column not in self.frames]:
             raise InputError(
-                f"{self.source.path} has no {listing(absent)}. Measure its audio, or use features that it has."
+                f"{self.source.path} has no {listing(absent)}. Measure its audio, or use other features."
             )
         missing = self.frames[list(columns)].isna()
         whole = ~missing.any(axis=1)

@@ -57,7 +57,8 @@ def read_praat_table(path: Path) -> pd.DataFrame:
 def praat_delay(path: Path, tier: Tier) -> float:
     """How many seconds later than ours the times are in a tier that was made on Praat's decoding of an MP3.
 
-    Praat keeps the encoder's delay, which other decoders remove. A tier as long as Praat's sound was made on it.
+    Praat keeps the encoder's delay, which other decoders remove.
+    A tier as long as Praat's sound was made on it.
     """
     if file_kind(path) != "audio" or not tier.intervals:
         return 0.0
@@ -120,7 +121,7 @@ def write_textgrid(path: Path, tier: str, spans: np.ndarray, label: str, end: fl
 
 
 def write_formant(path: Path, frames: pd.DataFrame, step: float, end: float) -> None:
-    """Write frames as a Formant file on an even grid from time 0. Frames that are not given have no formants."""
+    """Write frames as a Formant file on an even grid from time 0. The other frames have no formants."""
     numbers = [number for number in range(1, 10) if f"F{number}" in frames and f"B{number}" in frames]
     values = frames[[f"{letter}{number}" for number in numbers for letter in "FB"]].to_numpy()
     first = float(frames["time"].iloc[0]) % step

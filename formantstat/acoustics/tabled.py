@@ -32,7 +32,7 @@ RECORDS = "formantstat"
 """The key in a DataFrame's `attrs` under which `measure` leaves its records."""
 IN_MEMORY = Path("<DataFrame>")
 COMPANION_SUFFIX = ".frames.csv"
-"""Beside an exported Formant file, this table holds what Praat's format cannot: F0 and the settings' label."""
+"""Beside an exported Formant file, this table holds what that format cannot: F0 and the origin."""
 
 _USUAL_STEP, _LONGEST_STEP = 0.01, 0.05
 
@@ -112,10 +112,11 @@ def as_measurement(frames: pd.DataFrame | Source) -> Measurement:
     parts = split_frames(frames, need_speaker=False)
     if len(parts) > 1:
         name = frames.path if isinstance(frames, Source) else "The DataFrame"
+        names = listing((entry.name for entry, _ in parts), 4)
         raise InputError(
-            f"{name} holds {len(parts)} recordings or speakers ({listing((entry.name for entry, _ in parts), 4)}), "
-            "which must not be pooled. Take one out first: formantstat measure TABLE --where recording=NAME "
-            "(or speaker=NAME) --out FILE."
+            f"{name} holds {len(parts)} recordings or speakers ({names}), which must not be pooled. "
+            "Take one out first: formantstat measure TABLE --where recording=NAME --out FILE, "
+            "or with speaker=NAME."
         )
     return parts[0][1]
 
@@ -154,10 +155,16 @@ def _read(source: Source) -> tuple[FormantTable, pd.DataFrame]:
     from_praat = file_kind(source.path) == "praat"
     cells = read_praat_table(source.path) if from_praat else read_table(source.path, is_formant_header)
     content = standardise(cells, str(source.path), source.formant_set)
-    companion = source.path.with_suffix(COMPANION_SUFFIX)
-    if from_praat and "time" in content.rows and companion.is_file():
-        content = _with_companion(content, companion)
+    if "time" in content.rows:
+        for companion in companions(source.path):
+            content = _with_companion(content, companion)
     return content, cells
+
+
+def companions(path: Path) -> list[Path]:
+    """The table that is read with a Praat file, if there is one."""
+    companion = path.with_suffix(COMPANION_SUFFIX)
+    return [companion] if companion.is_file() and file_kind(path) == "praat" else []
 
 
 def _with_companion(content: FormantTable, path: Path) -> FormantTable:

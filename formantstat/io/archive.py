@@ -59,8 +59,8 @@ def read_archive(path: str | Path, kind: str, newest_version: int) -> tuple[int,
                     )
                 if document["version"] > newest_version:
                     raise SavedFileError(
-                        f"{path} was saved by a newer formantstat (format {document['version']}; this release "
-                        f"reads up to {newest_version}). Upgrade formantstat."
+                        f"{path} was saved by a newer formantstat (format {document['version']}; this "
+                        f"release reads up to {newest_version}). Upgrade formantstat."
                     )
                 return int(document["version"]), dict(_unpack(document["state"], archive, set()))
         except SavedFileError:

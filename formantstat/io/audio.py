@@ -26,7 +26,7 @@ _CHANNEL_RESIDUE = 1e-3
 
 
 class Audio:
-    """One channel of an open audio file. `decoded` counts samples, and `notes` grows, while `blocks` is read."""
+    """One channel of an open audio file. Reading `blocks` counts `decoded` samples and adds `notes`."""
 
     def __init__(self, path: Path, container: Any, channel: int | None) -> None:
         self.path, self.notes = path, list[str]()

@@ -102,7 +102,7 @@ def loose_key(text: str) -> str:
 
 
 def lookalikes(ids: Iterable[tuple[Any, str]], what: str) -> list[tuple[Any, str]]:
-    """(row, fault) for each id that is almost an earlier one. Taken as written, one speaker would become two."""
+    """(row, fault) for each id that is almost an earlier one. As written, one speaker would be two."""
     spellings: dict[str, list[str]] = {}
     faults = []
     for row, text in ids:
@@ -173,7 +173,8 @@ def _notation(
     written: Mapping[Any, list[str]], columns: pd.DataFrame, table: str, has_point: bool
 ) -> tuple[str, str]:
     def place(name: Any, position: int) -> str:
-        return f"{table}, row {columns.index[position]}: {name} is {as_text(columns[name].iloc[position])[:40]!r}"
+        cell = as_text(columns[name].iloc[position])
+        return f"{table}, row {columns.index[position]}: {name} is {cell[:40]!r}"
 
     possible, doubtful = list(_NOTATIONS), None
     for name, cells in written.items():

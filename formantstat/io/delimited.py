@@ -68,7 +68,7 @@ def _delimiter(text: str, is_header: HeaderTest | None) -> str:
 
 
 def _read_in_bulk(path: Path, beginning: str, is_header: HeaderTest | None) -> pd.DataFrame | None:
-    """A large, regular table, in a tenth of the time and memory. None if its rows need looking at one by one."""
+    """A large, regular table, in a tenth of the time and memory. None if its rows must be read singly."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 

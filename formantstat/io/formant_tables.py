@@ -127,7 +127,7 @@ def _name_wavesurfer_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
 def _formant_spellings(
     table: pd.DataFrame, name: str, wanted: str | None
 ) -> tuple[dict[str, tuple[str, ...]], str | None]:
-    """The column keys for each of F1.., B1.. and F0 in the chosen set, and its name unless it is the plain one."""
+    """The column keys for F1.., B1.. and F0 in the chosen set, and its name unless it is the plain one."""
 
     def spell(formants: str, bandwidths: str, f0: str) -> dict[str, tuple[str, ...]]:
         patterns = {"F": formants.split(), "B": bandwidths.split()}

@@ -47,13 +47,14 @@ _SPELLINGS = (
 )
 # Files that lie beside recordings and are not recordings.
 _COMPANIONS = frozenset(
-    ".textgrid .txt .lab .eaf .md .json .xml .html .pdf .doc .docx .png .jpg .jpeg .db .ini .log .fstat".split()  # noqa: SIM905
+    {".textgrid", ".txt", ".lab", ".eaf", ".md", ".json", ".xml", ".html", ".pdf", ".doc", ".docx"}
+    | {".png", ".jpg", ".jpeg", ".db", ".ini", ".log", ".fstat"}
 )
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One recording in a manifest. `row` is its number as the user sees it; `extra` holds the other columns."""
+    """One recording in a manifest. `row` is its number as the user sees it; `extra` has other columns."""
 
     name: str
     row: int
@@ -117,14 +118,20 @@ def read_manifest(
 
 
 def with_unique_names(entries: list[Entry]) -> list[Entry]:
-    """Entries that share a name get their selection added to it, and their row if that is not enough."""
-    for detail in (lambda entry: entry.source.selection() or "whole", lambda entry: f"row {entry.row}"):
+    """Entries that share a name get their table or selection added to it, and their row if need be."""
+    for detail in (_origin_in_words, lambda entry: f"row {entry.row}"):
         counts = Counter(entry.name for entry in entries)
         entries = [
             replace(entry, name=f"{entry.name} [{detail(entry)}]") if counts[entry.name] > 1 else entry
             for entry in entries
         ]
     return entries
+
+
+def _origin_in_words(entry: Entry) -> str:
+    file = entry.source.path.name
+    parts = ["" if entry.name.endswith(file) else f"in {file}", entry.source.selection()]
+    return ", ".join(filter(None, parts)) or "whole"
 
 
 def optional_id(cell: Any) -> str | None:
@@ -140,7 +147,7 @@ def _read_row(
     speaker, written = as_id(cells.get("speaker")), as_text(cells["path"])
     if need_speaker and not speaker:
         faults.append(
-            f"{written or 'the row'} has no speaker. Fill in the cell or, in a folder, use speaker/session/file."
+            f"{written or 'the row'} has no speaker. Fill it in or, in a folder, use speaker/session/file."
         )
     chosen: dict[str, Any] = {name: optional_id(cells.get(name)) for name in _SELECTORS}
     for name in ("channel", "start", "end", "textgrid"):

@@ -46,7 +46,8 @@ def write_whole(path: str | Path, *, private: bool = False, overwrite: bool = Tr
         draft.replace(path)
     except OSError as error:
         raise OutputError(
-            f"{path} was not written: {error.strerror or error}. Check the folder, its rights and the free space."
+            f"{path} was not written: {error.strerror or error}. "
+            "Check the folder, its rights and the free space."
         ) from None
     finally:
         with suppress(OSError):
@@ -94,7 +95,7 @@ def _identity(path: Path) -> tuple[int, int]:
 def write_csv(
     frame: "pd.DataFrame", path: str | Path, *, separator: str = ",", overwrite: bool = True
 ) -> None:
-    """Write UTF-8 CSV. Text that a spreadsheet would run gets a leading apostrophe, which our readers remove."""
+    """Write UTF-8 CSV. Text that a spreadsheet would run gets an apostrophe, which our readers remove."""
     from formantstat.io.cells import protect
 
     safe = frame.rename(columns=protect)
@@ -154,7 +155,7 @@ def write_table(frame: "pd.DataFrame", path: str | Path, *, overwrite: bool = Tr
 
 
 def write_json(data: Any, path: str | Path) -> None:
-    """Write strict JSON. It has no such numbers, so NaN becomes null and infinities "Infinity" or "-Infinity"."""
+    """Write strict JSON. NaN becomes null, and infinities "Infinity" or "-Infinity"."""
     with write_whole(path) as draft:
         draft.write_text(json.dumps(_plain(data), indent=2, allow_nan=False) + "\n", encoding="utf-8")
 

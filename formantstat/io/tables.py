@@ -46,13 +46,16 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None, *, head: b
 
 def numbered(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its rows numbered from 1 and its named index levels as columns."""
+    if table.columns.has_duplicates:
+        repeated = listing(table.columns[table.columns.duplicated()])
+        raise InputError(f"The table has more than one column named {repeated}. Rename or remove one.")
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
     table = table.reset_index(levels) if levels else table
     return table.set_axis(pd.RangeIndex(1, len(table) + 1))
 
 
 def select_rows(table: pd.DataFrame, where: Where | None, name: str) -> pd.DataFrame:
-    """The rows in which each column of `where` has its value, or one of its values. Values compare as text."""
+    """The rows in which each column of `where` has one of its values. Values compare as text."""
     whole = table
     for wanted, values in (where or {}).items():
         column = next((column for column in table if column_key(column) == column_key(wanted)), None)
@@ -95,7 +98,7 @@ def _from_spreadsheet(path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
     fitting = [name for name, rows in sheets.items() if named_header(rows, is_header) is not None]
     if len(fitting) > 1 or (is_header is None and len(sheets) > 1):
         raise InputError(
-            f"{path} has a table on each of the sheets {listing(fitting or sheets)}. Save one as its own file."
+            f"{path} has a table on each of the sheets {listing(fitting or sheets)}. Save one by itself."
         )
     return from_rows(sheets[fitting[0]] if fitting else next(iter(sheets.values()), []), is_header, path)
 

@@ -52,9 +52,9 @@ def chosen_spans(source: Source, tier: Tier | None, delay: float = 0.0) -> np.nd
     spans = [(first, last) for first, last, label in labelled if wanted is None or label in wanted]
     if not spans:
         present = listing(dict.fromkeys(label for _, _, label in labelled), 40) or "none"
+        sought = f"the label {listing(source.labels)}" if source.labels else "a label"
         raise InputError(
-            f"No interval in tier {tier.name!r} of {source.textgrid} has "
-            f"{'the label ' + listing(source.labels) if source.labels else 'a label'}. Its labels are: {present}."
+            f"No interval in tier {tier.name!r} of {source.textgrid} has {sought}. Its labels are: {present}."
         )
     merged = merge_spans(np.clip(np.array(spans) - delay, start, end))
     if not len(merged):

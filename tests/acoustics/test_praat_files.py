@@ -113,6 +113,8 @@ def test_a_track_corrected_in_praat_is_used(folder, tmp_path):
         corrected = as_measurement(fs.measure(tmp_path / "call.Formant"))
     pd.testing.assert_frame_equal(corrected.frames, original.frames.assign(F2=original.frames["F2"] + 25))
     assert corrected.origin == original.origin
+    table = str(tmp_path / "call.frames.csv")
+    assert main(["measure", str(tmp_path / "call.Formant"), "--out", table, "--overwrite"]) == 1
 
 
 def test_a_selection_corrected_in_praat_removes_and_adds_frames(folder, tmp_path):

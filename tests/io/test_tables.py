@@ -125,7 +125,8 @@ def test_other_tools(path, content, origin, first):
 
 
 def test_the_user_chooses_between_two_sets(path):
-    content = "Filename\tt_ms\tsF0\tpF0\tsF1\tsF2\tpF1\tpF2\tsB1\t\r\na.mat\t766\t240\t250\t800\t1400\t500\t1100\t360\t\r\n"
+    content = "Filename\tt_ms\tsF0\tpF0\tsF1\tsF2\tpF1\tpF2\tsB1\t\r\n"
+    content += "a.mat\t766\t240\t250\t800\t1400\t500\t1100\t360\t\r\n"
     with pytest.raises(InputError, match="snack, praat"):
         formants(path, content)
     snack, praat = formants(path, formant_set="snack"), formants(path, formant_set="praat")
