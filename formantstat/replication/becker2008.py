@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -106,6 +107,7 @@ def replicate_becker2008(
         },
         labels=_LABELS,
         formats=_FORMATS,
+        inputs=[Path(manifest).absolute()] if isinstance(manifest, str | Path) else [],
     )
 
 

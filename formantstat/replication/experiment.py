@@ -51,6 +51,8 @@ class Experiment:
     settings: Mapping[str, Any] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     formats: Mapping[str, str] = field(default_factory=dict)
+    inputs: Sequence[Path] = ()
+    """The files that it read, which `save` never replaces."""
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

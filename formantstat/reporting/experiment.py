@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from formantstat.casework.provenance import software_versions
-from formantstat.io.output import write_csv
+from formantstat.io.output import refuse_overwrite, write_csv
 from formantstat.replication.experiment import Experiment, Picture
 from formantstat.reporting.document import write_document
 
@@ -14,8 +14,11 @@ from formantstat.reporting.document import write_document
 def write_experiment(experiment: Experiment, out_dir: str | Path) -> None:
     """Write results.csv, a CSV file for each further table, and a self-contained report.html."""
     out = Path(out_dir)
-    for name, frame in {"results": experiment.results, **experiment.tables}.items():
-        write_csv(frame, out / f"{name}.csv")
+    tables = {"results": experiment.results, **experiment.tables}
+    files = {out / f"{name}.csv": frame for name, frame in tables.items()}
+    refuse_overwrite(files, experiment.inputs, overwrite=True)
+    for path, frame in files.items():
+        write_csv(frame, path)
     write_document(
         "experiment.md",
         out / "report.html",

@@ -7,7 +7,7 @@ from sklearn.mixture import GaussianMixture
 
 import formantstat as fs
 from formantstat.cli import main
-from formantstat.errors import FormantstatWarning, InputError, LeakageError
+from formantstat.errors import FormantstatWarning, InputError, LeakageError, OutputError
 from formantstat.replication.becker_studies import Run, value_at_eer
 from formantstat.replication.halves import first_recordings, split_halves
 from formantstat.speakers.becker2008 import Becker2008
@@ -94,6 +94,12 @@ def test_names_and_the_order_of_recordings_change_nothing(few):
         before, after = table_of(first), table_of(renamed)
     assert list(before.results["features"]) == ["F1+F2", "F2+F3", "F1+F2+F3"]
     pd.testing.assert_frame_equal(before.results, after.results)
+
+
+def test_the_input_is_never_replaced(few, tmp_path):
+    few.drop(columns=["F3", "B1"]).to_csv(tmp_path / "results.csv", index=False)
+    with pytest.warns(FormantstatWarning), pytest.raises(OutputError, match="is an input"):
+        table_of(tmp_path / "results.csv").save(tmp_path)
 
 
 def test_what_is_left_out_is_said(few):
