@@ -9,10 +9,12 @@ PITCH, SIZE = "base pitch", "mean of F1 to F3"
 _FORMANTS = ("F1", "F2", "F3")
 # The low end of a speaker's F0 moves least with mood and style.
 _BASE_QUANTILE = 0.1
-# How far a limit lies beyond the central 70% of the population, in logs: this share of that range's width, and
-# at least this much. Pitch, or without it the formants' mean, tells the sexes apart, and so has close limits.
+# How far a limit lies beyond the population's central 70%, in logs: a share of that range's width, and a
+# minimum. Pitch, or without it the formants' mean, tells the sexes apart, and so has close limits.
 _MARGINS = {PITCH: (0.4, 0.2), SIZE: (0.7, 0.04)}
 _WIDE_MARGIN = (2.0, 0.25)
+# No other population lies below men's voices, so there the lower limit can be generous.
+_MENS_PITCH_HZ = 125.0
 
 
 def voice_figures(frames: pd.DataFrame) -> dict[str, float]:
@@ -33,7 +35,8 @@ def voice_limits(population: Sequence[pd.DataFrame]) -> dict[str, list[float]]:
         low, high = logs.quantile([0.15, 0.85])
         share, least = _MARGINS.get(name, _WIDE_MARGIN)
         margin = max(share * (high - low), least)
-        limits[name] = [float(np.exp(low - margin)), float(np.exp(high + margin))]
+        below = 2 * margin if name == PITCH and np.exp(low) < _MENS_PITCH_HZ else margin
+        limits[name] = [float(np.exp(low - below)), float(np.exp(high + margin))]
     return limits
 
 
