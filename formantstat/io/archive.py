@@ -72,14 +72,6 @@ def read_archive(path: str | Path, kind: str, newest_version: int) -> tuple[int,
             ) from None
 
 
-def archive_kind(path: str | Path) -> str | None:
-    """What a saved file says that it holds. `read_archive` says why, if this is None."""
-    with suppress(Exception), zipfile.ZipFile(path) as archive:
-        _check_size(archive, path)
-        return str(json.loads(archive.read(_DOCUMENT))["kind"])
-    return None
-
-
 def saved_kind(path: str | Path) -> str | None:
     """What a saved file says that it holds. None if it cannot say, which `read_archive` will explain."""
     with open_input(Path(path)) as file, suppress(Exception), zipfile.ZipFile(file) as archive:

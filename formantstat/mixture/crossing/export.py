@@ -35,7 +35,9 @@ def serialised_fit(fit: MclustFit) -> bytes:
         raise InputError(f"A {type(fit).__name__} is no fit. Give the result of mclust or density_mclust.")
     classes = ["densityMclust"] * isinstance(fit, DensityFit) + ["Mclust"]
     numbers = np.arange(1, fit.G + 1).astype(str)
-    mean = r_array(fit.mean.T, fit.columns, None) if fit.d > 1 else RValue(fit.mean[:, 0], {"names": numbers})
+    mean: Any = r_array(fit.mean.T, fit.columns, None)
+    if fit.d == 1:
+        mean = RValue(fit.mean[:, 0], {"names": numbers}) if fit.G > 1 else fit.mean[0]
     fields = {
         "call": RLanguage([classes[0], "data"], {}),
         "data": r_array(fit.data.to_numpy(), None, fit.columns),

@@ -55,7 +55,7 @@ def unserialised_option(name: str, data: bytes) -> Prior | Control | None:
     """The "prior" or the "control" that mclust's `priorControl` or `emControl` made."""
     try:
         return _prior(unserialise(data), "The prior") if name == "prior" else _control(unserialise(data))
-    except TypeError:
+    except (TypeError, ValueError):
         raise InputError(f"{name} must come from mclust's priorControl() or emControl().") from None
 
 
