@@ -9,8 +9,12 @@ import time
 from dataclasses import dataclass
 
 FORMANTSTAT = [sys.executable, "-m", "formantstat"]
-# OpenBLAS must choose its own kernels, as it does for users.
-VARIABLES = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "OMP_"))}
+# As for users, OpenBLAS chooses its own kernels and Python keeps its compiled modules.
+VARIABLES = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("OPENBLAS_", "OMP_", "PYTHONDONT"))
+}
 VARIABLES |= {"FORMANTSTAT_CACHE": "off", "RETICULATE_PYTHON": sys.executable}
 
 

@@ -28,23 +28,33 @@ def _run(
         return app(arguments)
 
 
+# Each command's name, its function in this folder, and its line in --help, in the order shown there.
+_COMMANDS = {
+    "demo": ("demo:demo", "Run the whole chain on the bundled data."),
+    "train": ("train:train", "Train, calibrate and validate a system."),
+    "validate": ("validate:validate", "Report how well a system does."),
+    "compare": ("compare:compare", "Give a case's likelihood ratio and report."),
+    "rerun": ("compare:rerun", "Compute a saved result again and check it."),
+    "measure": ("measure:measure", "Measure formants into a table of frames."),
+    "inspect": ("inspect:inspect", "Check quality and tracks; export to Praat."),
+    "degrade": ("degrade:degrade", "Copy recordings into a poorer channel."),
+    "calibrate": ("scores:calibrate", "Turn any system's scores into likelihood ratios."),
+    "metrics": ("scores:metrics", "Measure how good a table of likelihood ratios is."),
+    "enrol": ("enrol:enrol", "Enrol speakers in a database."),
+    "add-speakers": ("enrol:add_speakers", "Add speakers to a database."),
+    "remove-speakers": ("enrol:remove_speakers", "Remove speakers from a database."),
+    "identify": ("identify:identify", "Rank enrolled speakers. This is not evidence."),
+    "cache": ("cache:cache", "Show or clear the cache of measurements."),
+    "doctor": ("doctor:doctor", "Show which Praat, R, mclust and rpy2 work."),
+}
+_REPLICATIONS = {
+    "becker2008": ("replicate_becker:becker2008", "Becker, Jessen and Grigoras (2008), on any manifest."),
+    "almaadeed2016": ("replicate_almaadeed:almaadeed2016", "Almaadeed, Aggoun and Amira (2016), likewise."),
+    "mclust": ("replicate_mclust:mclust", "mclust's published results, on both engines."),
+}
+
 replicate = App(name="replicate", help="Rerun a published experiment beside its published figures.")
 app.command(replicate)
-app.command("formantstat.cli.measure:measure", name="measure", help="Measure formants into a table of frames.")
-app.command("formantstat.cli.inspect:inspect", name="inspect", help="Check quality and tracks; export to Praat.")
-app.command("formantstat.cli.degrade:degrade", name="degrade", help="Copy recordings into a poorer channel.")
-app.command("formantstat.cli.scores:calibrate", name="calibrate")
-app.command("formantstat.cli.scores:metrics", name="metrics")
-app.command("formantstat.cli.cache:cache", name="cache", help="Show or clear the cache of measurements.")
-replicate.command("formantstat.cli.replicate_becker:becker2008", name="becker2008")
-app.command("formantstat.cli.train:train", name="train", help="Train, calibrate and validate a system.")
-app.command("formantstat.cli.validate:validate", name="validate", help="Report how well a system does.")
-app.command("formantstat.cli.compare:compare", name="compare", help="Give a case's likelihood ratio and report.")
-app.command("formantstat.cli.compare:rerun", name="rerun", help="Compute a saved result again and check it.")
-app.command("formantstat.cli.enrol:enrol", name="enrol", help="Enrol speakers in a database.")
-app.command("formantstat.cli.enrol:add_speakers", name="add-speakers", help="Add speakers to a database.")
-app.command("formantstat.cli.enrol:remove_speakers", name="remove-speakers", help="Remove speakers from one.")
-app.command("formantstat.cli.identify:identify", name="identify", help="Rank enrolled speakers: not evidence.")
-app.command("formantstat.cli.demo:demo", name="demo", help="Run the whole chain on the bundled data.")
-app.command("formantstat.cli.doctor:doctor", name="doctor", help="Show which Praat, R, mclust and rpy2 work.")
-replicate.command("formantstat.cli.replicate_mclust:mclust", name="mclust")
+for parent, commands in ((app, _COMMANDS), (replicate, _REPLICATIONS)):
+    for place, (name, (function, line)) in enumerate(commands.items()):
+        parent.command(f"formantstat.cli.{function}", name=name, help=line, sort_key=place)
