@@ -4,8 +4,9 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from formantstat.acoustics import settings as presets
@@ -22,7 +23,7 @@ from formantstat.io.output import check_table_name, refuse_overwrite, write_tabl
 from formantstat.io.source import Source
 from formantstat.io.tables import Where, read_table
 
-Input = str | Path | Source | pd.DataFrame
+Input: TypeAlias = str | Path | Source | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -154,13 +155,17 @@ def _is_manifest(given: str | Path | pd.DataFrame) -> bool:
 
 def labelled_frames(measured: Sequence[tuple[Entry, Measurement]]) -> pd.DataFrame:
     """All frames in one table, with their recordings' names, manifest columns and origins."""
-    parts = []
+    rows = []
     for entry, measurement in measured:
         ids = {"speaker": entry.speaker, "session": entry.session, "condition": entry.condition}
         labels = {"recording": entry.name} | {name: value for name, value in ids.items() if value}
         extra = {name: value for name, value in entry.extra.items() if name not in measurement.frames}
-        parts.append(measurement.frames.assign(**extra | labels | {"measured": measurement.origin}))
-    return pd.concat(parts, ignore_index=True)
+        rows.append(extra | labels | {"measured": measurement.origin})
+    parts = [measurement.frames for _, measurement in measured]
+    frames, owners = pd.concat(parts, ignore_index=True), np.repeat(range(len(parts)), list(map(len, parts)))
+    for name, cells in pd.DataFrame(rows).take(owners).reset_index(drop=True).items():
+        frames[name] = cells.astype(object).where(cells.notna(), frames[name]) if name in frames else cells
+    return frames
 
 
 def measure(

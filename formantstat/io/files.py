@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from formantstat.errors import InputError
 
@@ -17,7 +18,7 @@ _SIGNATURES: tuple[tuple[Kind, tuple[bytes, ...]], ...] = (
 )
 
 
-def open_input(path: Path) -> BinaryIO:
+def open_input(path: Path) -> BufferedReader:
     """The file opened for reading, or an error that says why it cannot be."""
     try:
         if not path.exists():
@@ -48,7 +49,7 @@ def file_kind(path: Path) -> Kind:
 def file_sha256(path: Path) -> str:
     """The SHA-256 of the file's bytes."""
     with open_input(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def refuse_larger(path: Path, limit: int, what: str) -> None:

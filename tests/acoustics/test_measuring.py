@@ -141,6 +141,14 @@ def test_several_recordings_are_never_pooled():
         assert [entry.speaker for entry, _ in split_frames(table, where={"sex": "F"})] == ["7"]
 
 
+def test_a_column_may_come_from_the_manifest_for_one_file_and_from_the_table_for_another(folder):
+    (folder / "t.csv").write_text("F1,F2,vowel\n300,2200,i\n700,1200,a\n")
+    (folder / "u.csv").write_text("F1,F2\n320,800\n")
+    (folder / "mixed.csv").write_text("path,speaker,vowel\nt.csv,ann,\nu.csv,bo,u\n")
+    labels = fs.measure("mixed.csv")[["speaker", "vowel"]].to_numpy().tolist()
+    assert labels == [["ann", "i"], ["ann", "a"], ["bo", "u"]]
+
+
 def test_bad_recordings_are_named_together_and_skipped_only_on_request(folder, capsys):
     write_wav("quiet.wav", np.zeros(RATE), RATE)
     write_wav("brief.wav", SPEECH[:100], RATE)
