@@ -58,7 +58,7 @@ def _measure(
     signal: Spool, settings: Settings, width: int, all_frames: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every frame's values (frames, width) and its place in `REASONS`."""
-    hop, span, count = settings.hop, settings.span, settings.formants
+    hop, span, lead, count = settings.hop, settings.span, settings.lead, settings.formants
     frames, spare = divmod(signal.length - span, hop)
     frames += 1
     # Praat centres its frames in the sound.
@@ -66,25 +66,27 @@ def _measure(
     values = np.full((frames, width), np.nan)
     values[:, 0] = (first_centre + hop * np.arange(frames)) / settings.rate
     reasons = np.zeros(frames, dtype=np.int8)
+    usual_f0 = None
     if settings.selection:
         voicing = measure_voicing(signal, first_centre, frames, settings)
         values[:, 1 + 2 * count], reasons = voicing.f0, select_frames(voicing, settings)
+        usual_f0 = float(np.median(voicing.f0[reasons == 0])) if (reasons == 0).any() else None
 
     for start in range(0, frames, _FRAMES_AT_ONCE):
         piece, kept = values[start : start + _FRAMES_AT_ONCE], reasons[start : start + _FRAMES_AT_ONCE] == 0
-        # The extra half hop keeps Praat's count of frames safe from rounding.
-        lead = span // 2 + hop // 4 + 1
         begin = first_centre + start * hop - lead
         samples = signal.read(begin, begin + (len(piece) - 1) * hop + 2 * lead + 1, offset=signal.mean)
         samples /= signal.peak or 1.0
-        coefficients = prediction_coefficients(samples, settings)
         # Kept frames are tracked apart from the others, whose poles would lead the track astray.
         for chosen in (kept, ~kept) if all_frames else (kept,):
             rows = np.flatnonzero(chosen)
-            frequencies, bandwidths = resonances(coefficients[rows], settings.rate)
+            if not len(rows):
+                continue
+            coefficients = prediction_coefficients(samples, rows, settings)
+            frequencies, bandwidths = resonances(coefficients, settings.rate)
             if settings.tracking:
                 joined = np.diff(rows, prepend=-2) == 1
-                frequencies, bandwidths = track_formants(frequencies, bandwidths, joined, count)
+                frequencies, bandwidths = track_formants(frequencies, bandwidths, joined, count, usual_f0)
             piece[rows, 1 : 1 + 2 * count] = np.hstack([frequencies[:, :count], bandwidths[:, :count]])
             if settings.cepstra:
                 piece[rows, -settings.cepstra :] = cepstra(samples, lead + hop * rows, settings)

@@ -29,23 +29,30 @@ def praat_formants(samples: np.ndarray, settings: Settings) -> tuple[np.ndarray,
     return times, np.array(frequencies), np.array(bandwidths)
 
 
-def prediction_coefficients(samples: np.ndarray, settings: Settings) -> np.ndarray:
-    """Praat's To LPC (autocorrelation), shape (frames, order).
+def prediction_coefficients(samples: np.ndarray, rows: np.ndarray, settings: Settings) -> np.ndarray:
+    """Praat's To LPC (autocorrelation) of the frames centred `settings.lead + rows * hop`, (rows, order).
 
     Under Praat's Gaussian window it gives nearly the poles of Burg's method in a third of the time.
     """
     import parselmouth
     from parselmouth.praat import call
 
+    # Praat is given only the hops that those frames reach.
+    hop, width = settings.hop, 2 * settings.lead + 1
+    reach = -(-width // hop)
+    by_hop = np.pad(samples, (0, -len(samples) % hop)).reshape(-1, hop)
+    needed = np.zeros(len(by_hop), dtype=bool)
+    needed[rows[:, None] + np.arange(reach)] = True
+    packed = by_hop[needed].ravel()[: (needed.sum() - reach) * hop + width]
     lpc = call(
-        parselmouth.Sound(samples, settings.rate),
+        parselmouth.Sound(packed, settings.rate),
         "To LPC (autocorrelation)",
         settings.order,
         settings.window_length,
         settings.time_step,
         settings.pre_emphasis_from,
     )
-    return np.array(call(lpc, "Down to Matrix (lpc)").values.T, order="C")
+    return call(lpc, "Down to Matrix (lpc)").values.T[np.cumsum(needed)[rows] - 1]
 
 
 def resonances(coefficients: np.ndarray, rate: int) -> tuple[np.ndarray, np.ndarray]:
@@ -72,7 +79,8 @@ def _find_poles(coefficients: np.ndarray, poles: np.ndarray, polynomial: np.ndar
             degree -= 1
         found = 0
         while degree > 1:
-            z = 0.3 + 0.9j
+            # Poles move little from one frame to the next.
+            z = poles[frame - 1, found] if frame and poles[frame - 1, found] != 0 else 0.3 + 0.9j
             for iteration in range(1, 200):
                 value, slope, half_curve = 1.0 + 0j, 0j, 0j
                 for k in range(1, degree + 1):
@@ -87,7 +95,7 @@ def _find_poles(coefficients: np.ndarray, poles: np.ndarray, polynomial: np.ndar
                 step = value * divisor.conjugate() * (degree / size) if size > 0 else 0.1 + 0.1j
                 # An occasional short step breaks the method's rare cycles.
                 z -= step if iteration % 10 else step * (0.3 + iteration / 400)
-                if step.real**2 + step.imag**2 < 1e-14:
+                if step.real**2 + step.imag**2 < 1e-11:
                     break
             if abs(z.imag) < 1e-7:
                 linear, constant = z.real, 0.0

@@ -25,7 +25,7 @@ class Settings:
 
     rate: int = 8000
     """Samples a second. Half of it is the formant ceiling."""
-    order: int = 10
+    order: int = 12
     """The number of linear-prediction coefficients: two for each candidate resonance."""
     formants: int = 4
     """How many formants are reported."""
@@ -72,6 +72,11 @@ class Settings:
         """Samples under one analysis window."""
         return round(2 * self.window_length * self.rate)
 
+    @property
+    def lead(self) -> int:
+        """Samples that a frame needs each side of its centre, with a margin against Praat's rounding."""
+        return self.span // 2 + self.hop // 4 + 1
+
     def state(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -85,11 +90,12 @@ class Settings:
 
 PRESETS = {
     "default": Settings(),
+    # Praat's window is as wide in effect as a Hamming window of `window_length`.
     # 454 Hz is a pre-emphasis factor of 0.7 at 8 kHz.
-    "becker2008": Settings(order=12, window_length=0.0245, pre_emphasis_from=454.0, level_range_db=12.0),
+    "becker2008": Settings(window_length=0.049, pre_emphasis_from=454.0, level_range_db=15.0),
     "mfcc": Settings(cepstra=16),
-    "clips": Settings(cepstra=20),
-    "wideband": Settings(rate=11000, order=12, formants=5),
+    "clips": Settings(cepstra=22),
+    "wideband": Settings(rate=11000, order=14, formants=5),
     "praat": Settings(order=8, tracking=False, selection=False),
 }
 

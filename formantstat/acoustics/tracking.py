@@ -5,31 +5,40 @@ from itertools import combinations
 import numpy as np
 from numba import njit
 
+# A man's long-term formants, and how far their logarithms stray from those.
+_USUAL_HZ = np.array([470, 1500, 2420, 3400, 4300, 5200])
+_USUAL_SPREAD = np.array([0.3, 0.3, 0.12, 0.1, 0.1, 0.1])
+_USUAL_F0_HZ = 110.0
+# Higher voices come from shorter vocal tracts: an octave of F0 goes with formants 18% higher.
+_F0_EXPONENT = 0.24
+# They also leave more poles to spare, and those settle on harmonics, so narrowness proves less.
+_DEVIATION_EXPONENT = 3.0
 # The costs are in arbitrary units, relative to each other.
 _COST_PER_HZ_OF_BANDWIDTH = 0.002
-_COST_OF_DEVIATION = 1.0
-_COST_OF_MOVEMENT = 10.0
-_NEUTRAL_F1_HZ = 500.0
+_COST_OF_DEVIATION = 0.035
+_COST_OF_MOVEMENT = 20.0
 _IMPOSSIBLE = 1e6
 
 
 def track_formants(
-    frequencies: np.ndarray, bandwidths: np.ndarray, joined: np.ndarray, count: int
+    frequencies: np.ndarray, bandwidths: np.ndarray, joined: np.ndarray, count: int, f0: float | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pick `count` of each frame's candidates, by the cheapest path through each stretch of frames.
 
-    `joined` (frames,) says whether a frame continues the one before. A frame with too few candidates
-    gives NaN for the formants that it lacks.
+    `joined` (frames,) says whether a frame continues the one before, and `f0` is the voice's median, if
+    known. A frame with too few candidates gives NaN for the formants that it lacks.
     """
     choices = np.array(list(combinations(range(frequencies.shape[1]), count)))
-    logs = np.log(np.nan_to_num(frequencies, nan=1.0))[:, choices]
-    # The resonances of a uniform tube are the odd multiples of the first.
-    neutral = np.log(_NEUTRAL_F1_HZ * (2 * np.arange(count) + 1))
-    costs = np.nan_to_num(_COST_PER_HZ_OF_BANDWIDTH * bandwidths, nan=_IMPOSSIBLE)[:, choices].sum(axis=2)
-    costs += _COST_OF_DEVIATION * np.abs(logs - neutral).sum(axis=2)
+    logs = np.log(np.nan_to_num(frequencies, nan=1.0))
+    height = (f0 or _USUAL_F0_HZ) / _USUAL_F0_HZ
+    expected = np.log(_USUAL_HZ[:count] * height**_F0_EXPONENT)
+    as_each = ((logs[:, :, None] - expected) / _USUAL_SPREAD[:count]) ** 2
+    as_each *= _COST_OF_DEVIATION * min(height, 2.0) ** _DEVIATION_EXPONENT
+    as_each += np.nan_to_num(_COST_PER_HZ_OF_BANDWIDTH * bandwidths, nan=_IMPOSSIBLE)[:, :, None]
+    costs = sum(as_each[:, choices[:, number], number] for number in range(count))
     complete = ~np.isnan(frequencies[:, count - 1])
     joined = joined & complete & np.roll(complete, 1)
-    path = cheapest_path(costs, logs * np.sqrt(_COST_OF_MOVEMENT), joined)
+    path = cheapest_path(np.asarray(costs), np.take(logs * np.sqrt(_COST_OF_MOVEMENT), choices, 1), joined)
     chosen = choices[np.where(complete, path, 0)]
     return np.take_along_axis(frequencies, chosen, 1), np.take_along_axis(bandwidths, chosen, 1)
 

@@ -13,14 +13,17 @@ from formantstat.acoustics.tracking import cheapest_path
 _F0_FLOOR_HZ, _F0_CEILING_HZ = 60, 500
 # Every telephone passes this band, and a vowel's strongest harmonics are in it.
 _BAND_HZ = (250, 1200)
+# The band needs no more samples a second than this.
+_LEAST_RATE = 4000
 _WINDOW_SECONDS = 0.03
-_CANDIDATES = 4
-_COST_PER_OCTAVE_DOWN = 0.04
-_COST_OF_OCTAVE_JUMP = 0.7
+_CANDIDATES = 6
+_COST_PER_OCTAVE_DOWN = 0.02
+_COST_OF_OCTAVE_JUMP = 1.5
+_COST_OF_OCTAVE_FROM_USUAL = 0.15
 _FRAMES_AT_ONCE = 2048
 
 _VOICED_CORRELATION = 0.6
-_TONE_CORRELATION = -0.99
+_TONE_CORRELATION = -0.996
 _LEAST_SHARE_IN_BAND = 0.01
 _ABOVE_NOISE_DB = 6.0
 _ALWAYS_LOUD_ENOUGH_DB = 10.0
@@ -50,16 +53,17 @@ def measure_voicing(signal: Spool, first_centre: int, frames: int, settings: Set
         )
         for start in range(0, frames, _FRAMES_AT_ONCE)
     ]
-    lags, heights, troughs, power, share = (np.concatenate(part) for part in zip(*pieces, strict=True))
+    candidates, heights, troughs, power, share = (np.concatenate(part) for part in zip(*pieces, strict=True))
     voiced = (heights.max(axis=1) > _VOICED_CORRELATION) & (share > _LEAST_SHARE_IN_BAND)
-    octaves = np.log2(lags[voiced])
-    path = cheapest_path(
-        _COST_PER_OCTAVE_DOWN * octaves - heights[voiced],
-        np.sqrt(_COST_OF_OCTAVE_JUMP) * octaves[:, :, None],
-        np.roll(voiced, 1)[voiced],
-    )
+    octaves = -np.log2(candidates[voiced])
+    costs = _COST_PER_OCTAVE_DOWN * octaves - heights[voiced]
+    moves = np.sqrt(_COST_OF_OCTAVE_JUMP) * octaves[:, :, None], np.roll(voiced, 1)[voiced]
     f0 = np.full(frames, np.nan)
-    f0[voiced] = settings.rate / lags[voiced, path]
+    if voiced.any():
+        # A strong harmonic under F1 can pass for F0 through a whole syllable, but not through a recording.
+        usual = -np.log2(np.median(candidates[voiced, cheapest_path(costs, *moves)]))
+        costs += _COST_OF_OCTAVE_FROM_USUAL * (octaves - usual) ** 2
+        f0[voiced] = candidates[voiced, cheapest_path(costs, *moves)]
     return Voicing(f0, 10 * np.log10(power + 1e-30), troughs < _TONE_CORRELATION)
 
 
@@ -82,63 +86,81 @@ def select_frames(voicing: Voicing, settings: Settings) -> np.ndarray:
 
 
 def _correlate(signal: Spool, first_centre: int, frames: int, settings: Settings) -> tuple[np.ndarray, ...]:
-    """Candidate lags and their heights, the deepest trough, the power in the band and its share of all."""
-    hop, rate = settings.hop, settings.rate
+    """Candidate F0s and their heights, the deepest trough, the power in the band and its share of all."""
+    step = max(n for n in range(1, max(settings.rate // _LEAST_RATE, 1) + 1) if settings.hop % n == 0)
+    hop, rate = settings.hop // step, settings.rate / step
     hops = max(1, round(_WINDOW_SECONDS / settings.time_step))
-    longest = rate // _F0_FLOOR_HZ + 2
+    longest = int(rate / _F0_FLOOR_HZ) + 2
     # The window is compared with later samples, so it starts half a typical period early.
-    start = first_centre - hops * hop // 2 - longest // 4
-    covered = (frames + hops - 1) * hop
-    whole = signal.read(start - MARGIN, start + covered + longest + MARGIN, offset=signal.mean)
+    start = first_centre - step * (hops * hop // 2 + longest // 4)
+    covered = (frames + hops - 1) * settings.hop
+    whole = signal.read(start - MARGIN, start + covered + step * longest + MARGIN, offset=signal.mean)
     whole /= signal.peak or 1.0
-    band = filtered(whole, rate, lambda hertz: band_gain(hertz, *_BAND_HZ, 3))
+    band = filtered(whole, settings.rate, _band_gain)[::step].copy()
     products = np.zeros((frames + hops - 1, longest))
     _lagged_products(band, hop, products)
-    products = sum(products[k : k + frames] for k in range(hops))  # type: ignore[assignment]
+    power = np.convolve(products[:, 0], np.ones(hops), "valid")
     lags, heights = np.full((frames, _CANDIDATES), float(longest)), np.full((frames, _CANDIDATES), -1.0)
-    troughs = np.zeros(frames)
-    _find_peaks(band, hop, hops * hop, rate // _F0_CEILING_HZ, products.copy(), lags, heights, troughs)
-    by_hop = whole[MARGIN : MARGIN + covered].reshape(-1, hop)
+    troughs, energy = np.zeros(frames), np.cumsum(np.r_[0, band**2])
+    energy = energy[hops * hop :] - energy[: -hops * hop]
+    _find_peaks(products, energy, hop, int(rate / _F0_CEILING_HZ), np.empty(longest), lags, heights, troughs)
+    by_hop = whole[MARGIN : MARGIN + covered].reshape(-1, settings.hop)
     total = np.convolve(np.einsum("ij,ij->i", by_hop, by_hop), np.ones(hops), "valid")
-    return lags, heights, troughs, products[:, 0] / (hops * hop), products[:, 0] / (total + 1e-30)
+    return rate / lags, heights, troughs, power / (hops * hop), step * power / (total + 1e-30)
+
+
+def _band_gain(hertz: np.ndarray) -> np.ndarray:
+    return band_gain(hertz, *_BAND_HZ, 3) * (hertz < _LEAST_RATE / 2)
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
 def _lagged_products(samples: np.ndarray, hop: int, products: np.ndarray) -> None:
     for row in range(len(products)):
-        sums = products[row]
-        for n in range(row * hop, (row + 1) * hop):
-            sample, later = samples[n], samples[n:]
-            for lag in range(len(sums)):
-                sums[lag] += sample * later[lag]
+        own = samples[row * hop : (row + 1) * hop]
+        for lag in range(products.shape[1]):
+            later, total = samples[row * hop + lag :], 0.0
+            for n in range(len(own)):
+                total += own[n] * later[n]
+            products[row, lag] = total
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _find_peaks(
-    samples: np.ndarray,
-    hop: int,
-    window: int,
-    shortest: int,
     products: np.ndarray,
+    energy: np.ndarray,
+    hop: int,
+    shortest: int,
+    r: np.ndarray,
     lags: np.ndarray,
     heights: np.ndarray,
     troughs: np.ndarray,
 ) -> None:
-    for frame in range(len(products)):
-        r, ahead = products[frame], samples[frame * hop :]
-        own = energy = r[0]
+    """`products` has a row for each hop, and `energy` is that of the window that starts at each sample."""
+    for frame in range(len(lags)):
         for lag in range(len(r)):
-            r[lag] /= np.sqrt(own * max(energy, 1e-6 * own)) + 1e-30
-            energy += ahead[lag + window] ** 2 - ahead[lag] ** 2
-            troughs[frame] = min(troughs[frame], r[lag])
-        for lag in range(shortest, len(r) - 1):
-            if r[lag] > 0.2 and r[lag - 1] < r[lag] >= r[lag + 1]:
-                shift = 0.5 * (r[lag + 1] - r[lag - 1]) / (2 * r[lag] - r[lag - 1] - r[lag + 1])
-                height = r[lag] + 0.25 * shift * (r[lag + 1] - r[lag - 1])
+            r[lag] = products[frame, lag]
+        for row in range(frame + 1, frame + 1 + len(products) - len(lags)):
+            for lag in range(len(r)):
+                r[lag] += products[row, lag]
+        own, ahead = r[0], energy[frame * hop :]
+        for lag in range(len(r)):
+            r[lag] /= np.sqrt(own * max(ahead[lag], 1e-6 * own)) + 1e-30
+        for lag in range(1, len(r) - 1):
+            sign = 1.0 if r[lag] > 0 else -1.0
+            before, top, after = sign * r[lag - 1], sign * r[lag], sign * r[lag + 1]
+            if not (top > 0.2) & (before < top) & (top >= after):
+                continue
+            # A cosine through three samples finds a narrow peak's height better than a parabola does.
+            cosine = max((before + after) / (2 * top), -0.5)
+            height = np.sqrt(top**2 + (after - before) ** 2 / (4 * (1 - cosine**2)))
+            if sign < 0:
+                troughs[frame] = min(troughs[frame], -height)
+            elif lag >= shortest:
                 weakest = 0
                 for k in range(1, _CANDIDATES):
                     if heights[frame, k] < heights[frame, weakest]:
                         weakest = k
                 # Multiples of the period are as high as the period, and must not push it out.
-                if height > heights[frame, weakest] + 0.03:
-                    lags[frame, weakest], heights[frame, weakest] = lag + shift, height
+                if height > heights[frame, weakest] + 0.01:
+                    lags[frame, weakest] = lag + 0.5 * (after - before) / (2 * top - before - after)
+                    heights[frame, weakest] = height
