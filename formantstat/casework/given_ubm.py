@@ -22,7 +22,7 @@ from formantstat.mixture.results import MclustFit
 from formantstat.speakers.features import IN_HERTZ, feature_matrix
 from formantstat.speakers.protocol import Options
 
-_SCALES = {"becker2008": "hertz", "map": "natural logarithms of hertz"}
+_SCALES = {"becker2008": "hertz"} | dict.fromkeys(("supervector", "map"), "natural logarithms of hertz")
 # No formant or bandwidth is this low in hertz, and none is this high as a logarithm.
 _LEAST_HERTZ = 15
 _MOST_DEVIATIONS, _MOST_SPREAD_RATIO = 3, 5
@@ -59,15 +59,13 @@ class GivenUbm:
 
     def choose_method(self, asked: str | None) -> str:
         """The method that works on its scale."""
-        suited = "map" if self.logs else "becker2008"
-        if asked not in (None, *_SCALES):
+        suited = "supervector" if self.logs else "becker2008"
+        if asked and asked not in _SCALES:
+            raise InputError(f"The method {asked} cannot take a UBM. Leave it out, or choose {suited}.")
+        if asked and _SCALES[asked] != _SCALES[suited] and self.in_hertz.any():
             raise InputError(
-                f"The method {asked} cannot take a UBM. Leave out the method, or choose {suited}."
-            )
-        if asked not in (None, suited) and self.in_hertz.any():
-            raise InputError(
-                f"The method {asked} works on {_SCALES[str(asked)]}, and the UBM seems to be fitted to "
-                f"{_SCALES[suited]}. Choose {suited}, or fit the UBM to {_SCALES[str(asked)]}."
+                f"The method {asked} works on {_SCALES[asked]}, and the UBM seems to be fitted to "
+                f"{_SCALES[suited]}. Choose {suited}, or fit the UBM to {_SCALES[asked]}."
             )
         return asked or suited
 

@@ -18,6 +18,7 @@
 #' | a system, validation or evaluation | trial |
 #' | a comparison | comparison (one), with `log10_lr`, or `NA` and the `reasons` |
 #' | a calibration | column of scores, with its weight |
+#' | a database | speaker |
 #' | an inspection | frame, kept or dropped |
 #' | a replication | line of its main table |
 #' @examples
@@ -36,6 +37,10 @@ new_object <- function(object, classes, fields, tibbles) {
   }
   if ("mclust_fit" %in% classes && !is.null(fields$subset)) {
     fields$subset <- fields$subset + 1L
+  }
+  if (any(c("database", "system") %in% classes)) {
+    # Their methods change them in place, so a copy of their values would go stale.
+    fields <- list()
   }
   structure(fields, python = object, tibbles = tibbles, class = paste0("fs_", c(classes, "object")))
 }
@@ -112,6 +117,7 @@ as.data.frame.fs_object <- function(x, row.names = NULL, optional = FALSE, ...) 
     fs_system = x$validation$trials,
     fs_validation = ,
     fs_evaluation = x$trials,
+    fs_database = data.frame(speaker = x$speakers),
     fs_inspection = x$tracks,
     fs_experiment = x$results,
     fs_calibration = data.frame(column = x$columns, weight = x$weights, offset = x$offset),
@@ -132,7 +138,8 @@ as.data.frame.fs_object <- function(x, row.names = NULL, optional = FALSE, ...) 
 #'   fitted rows by default. For a calibration or an evaluation, a vector of scores or a table of trials.
 #' @param ... For a system, the arguments of [fs_compare()]. For a database, those of [fs_identify()].
 #' @return For a fit, a result with `classification`, `z`, `uncertainty` and `log_density`. For scores, their
-#'   bounded log10 likelihood ratios; a table gets them as the column `log10_lr`. For a system, a comparison.
+#'   bounded log10 likelihood ratios; a table gets them as the column `log10_lr`. For a system, a comparison;
+#'   for a database, a ranking.
 #' @examples
 #' fit <- fs_mclust(faithful, G = 2, model_names = "VVV")
 #' as.data.frame(predict(fit, data.frame(waiting = c(55, 80), eruptions = c(2, 4.5))))
@@ -163,3 +170,7 @@ predict.fs_evaluation <- function(object, newdata, ...) {
 #' @rdname predict.fs_object
 #' @export
 predict.fs_system <- function(object, ...) fs_compare(object, ...)
+
+#' @rdname predict.fs_object
+#' @export
+predict.fs_database <- function(object, ...) fs_identify(object, ...)

@@ -26,6 +26,7 @@ start_python <- function() {
     reticulate::r_to_py(function(name, arguments) lapply(calls(name, arguments), as.array), convert = TRUE),
     R = as.character(getRversion()), mclust = as.character(getNamespaceVersion("mclust"))
   )
+  reg.finalizer(session, function(...) if (reticulate::py_available()) module$finish(), onexit = TRUE)
   module
 }
 

@@ -19,4 +19,10 @@ fs_replicate_becker2008 <- function(manifest, ..., out = NULL) {
 
 #' @rdname fs_replicate_becker2008
 #' @export
+fs_replicate_almaadeed2016 <- function(manifest, ..., out = NULL) {
+  saved_in(call_python("replicate_almaadeed2016", list(manifest, ...)), out)
+}
+
+#' @rdname fs_replicate_becker2008
+#' @export
 fs_replicate_mclust <- function(..., out = NULL) saved_in(call_python("replicate_mclust", list(...)), out)

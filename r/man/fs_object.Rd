@@ -27,6 +27,7 @@
    a system, validation or evaluation \tab trial \cr
    a comparison \tab comparison (one), with \code{log10_lr}, or \code{NA} and the \code{reasons} \cr
    a calibration \tab column of scores, with its weight \cr
+   a database \tab speaker \cr
    an inspection \tab frame, kept or dropped \cr
    a replication \tab line of its main table \cr
 }

@@ -2,10 +2,13 @@
 % Please edit documentation in R/replicate.R
 \name{fs_replicate_becker2008}
 \alias{fs_replicate_becker2008}
+\alias{fs_replicate_almaadeed2016}
 \alias{fs_replicate_mclust}
 \title{Replicate published experiments}
 \usage{
 fs_replicate_becker2008(manifest, ..., out = NULL)
+
+fs_replicate_almaadeed2016(manifest, ..., out = NULL)
 
 fs_replicate_mclust(..., out = NULL)
 }

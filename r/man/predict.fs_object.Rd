@@ -5,6 +5,7 @@
 \alias{predict.fs_calibration}
 \alias{predict.fs_evaluation}
 \alias{predict.fs_system}
+\alias{predict.fs_database}
 \title{Predictions}
 \usage{
 \method{predict}{fs_object}(object, newdata = NULL, ...)
@@ -14,6 +15,8 @@
 \method{predict}{fs_evaluation}(object, newdata, ...)
 
 \method{predict}{fs_system}(object, ...)
+
+\method{predict}{fs_database}(object, ...)
 }
 \arguments{
 \item{object}{A result.}
@@ -25,7 +28,8 @@ fitted rows by default. For a calibration or an evaluation, a vector of scores o
 }
 \value{
 For a fit, a result with \code{classification}, \code{z}, \code{uncertainty} and \code{log_density}. For scores, their
-bounded log10 likelihood ratios; a table gets them as the column \code{log10_lr}. For a system, a comparison.
+bounded log10 likelihood ratios; a table gets them as the column \code{log10_lr}. For a system, a comparison;
+for a database, a ranking.
 }
 \description{
 Predictions

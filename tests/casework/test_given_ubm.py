@@ -22,7 +22,7 @@ def others(corpus_of):
     return corpus_of(single=range(100, 120), double=(), frames=120)[FORMANTS]
 
 
-@pytest.mark.parametrize(("scale", "method"), [(np.positive, "becker2008"), (np.log, "map")])
+@pytest.mark.parametrize(("scale", "method"), [(np.positive, "becker2008"), (np.log, "supervector")])
 def test_a_fit_brings_its_features_and_the_method_for_its_scale(corpus, others, scale, method):
     fit = fitted(scale(others[["F3", "F1", "F2"]]))
     system = fs.train(corpus, ubm=fit, engine="native")
@@ -37,7 +37,7 @@ def test_the_shell_takes_an_rds_file_and_names_for_its_columns(corpus, others, t
     fs.to_r(fit, tmp_path / "ubm.rds")
     corpus.to_parquet(tmp_path / "frames.parquet")
     command = ["train", f"{tmp_path}/frames.parquet", f"--ubm={tmp_path}/ubm.rds", "--engine=native"]
-    assert main([*command, f"--out={tmp_path}/system.fstat", "--features=F1,F2,F3"]) == 0
+    assert main([*command, f"--out={tmp_path}/system.fstat", "--features=F1,F2,F3", "--method=map"]) == 0
     np.testing.assert_array_equal(fs.load(tmp_path / "system.fstat").method.ubm.mean, fit.mean)
 
 
@@ -53,7 +53,7 @@ def test_speakers_in_the_ubm_make_no_trials(corpus, digits):
 def test_a_ubm_that_saw_everyone_is_fitted_again_to_the_background(corpus):
     with pytest.warns(FormantstatWarning, match="frames of 24 of these speakers"):
         system = fs.train(corpus, ubm=fitted(np.log(corpus[FORMANTS])), engine="native")
-    plain = fs.train(corpus, method="map", features=FORMANTS, components=2, engine="native")
+    plain = fs.train(corpus, method="supervector", features=FORMANTS, components=2, engine="native")
     assert not system.design.given_ubm
     np.testing.assert_array_equal(system.method.ubm.mean, plain.method.ubm.mean)
 
@@ -62,7 +62,7 @@ def test_a_ubm_that_saw_everyone_is_fitted_again_to_the_background(corpus):
     ("change", "options", "message"),
     [
         (np.positive, {"method": "map"}, "fitted to hertz. Choose becker2008"),
-        (np.log, {"method": "becker2008"}, "logarithms of hertz. Choose map"),
+        (np.log, {"method": "becker2008"}, "logarithms of hertz. Choose supervector"),
         (np.positive, {"method": "mvkd"}, "cannot take a UBM"),
         (np.log10, {}, "another scale"),
         (lambda frames: frames / 1000, {}, "another scale"),

@@ -3,10 +3,12 @@
 A dict with the key "_kind" stands for something that `from_python` in R builds.
 """
 
+import atexit
 import inspect
 import json
 import os
 import re
+import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -21,7 +23,7 @@ import pandas as pd
 
 import formantstat
 from formantstat.errors import FormantstatError, FormantstatWarning, InputError
-from formantstat.io.archive import archive_kind
+from formantstat.io.archive import saved_kind
 from formantstat.io.files import file_kind
 
 _SCALARS = (type(None), bool, int, float, str, os.PathLike, np.generic)
@@ -94,13 +96,21 @@ def load(path: str) -> Any:
     """Whichever of our files this is."""
     if file_kind(Path(path)) == "r":
         return formantstat.from_r(path)
-    return formantstat.Calibration.load(path) if archive_kind(path) == "calibration" else formantstat.load(path)
+    return formantstat.Calibration.load(path) if saved_kind(path) == "calibration" else formantstat.load(path)
 
 
 def versions() -> dict[str, str]:
     from formantstat.casework.provenance import software_versions
 
     return software_versions("mclust")
+
+
+def finish() -> None:
+    """R exits without shutting Python down, which would leave idle worker processes behind for minutes."""
+    loky = sys.modules.get("joblib.externals.loky.reusable_executor")
+    if loky and loky._executor:
+        loky._executor.terminate()
+        atexit._run_exitfuncs()
 
 
 def _check_arguments(function: Callable, arguments: list, options: dict) -> None:
@@ -165,7 +175,9 @@ def _for_r(value: Any) -> Any:
 
 
 def _is_row(value: Any) -> bool:
-    return is_dataclass(value) and all(isinstance(getattr(value, one.name), _SCALARS) for one in fields(value))
+    return is_dataclass(value) and all(
+        isinstance(getattr(value, one.name), _SCALARS) for one in fields(value)
+    )
 
 
 def _plain_fields(value: Any) -> dict[str, Any]:

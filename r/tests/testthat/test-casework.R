@@ -55,3 +55,15 @@ test_that("a refused case has NA, a warning and reasons", {
   path <- fs_report(result, withr::local_tempfile(fileext = ".html"))
   expect_match(readLines(path, warn = FALSE), "questioned", all = FALSE)
 })
+
+test_that("speakers are enrolled, ranked, added and removed", {
+  frames <- split(simulated_frames(1:13, rows = 400), ~session)
+  database <- fs_enrol(frames[[1]][frames[[1]]$speaker != "013", ], method = "map", components = 2)
+  database$add(frames[[1]][frames[[1]]$speaker == "013", ])
+  database$remove("001")
+  expect_identical(as.data.frame(database)$speaker, sprintf("%03d", 2:13))
+  database <- fs_load(fs_save(database, withr::local_tempfile()))
+  ranking <- predict(database, frames[[2]][frames[[2]]$speaker == "013", ], top = 3)
+  expect_identical(ranking$rank, 1:3)
+  expect_identical(ranking$speaker[1], "013")
+})

@@ -27,5 +27,5 @@ test_that("scores are fused from columns or from a matrix", {
   trials$other <- trials$other + 2 * trials$same
   expect_identical(fs_calibrate(trials, columns = c("score", "other"))$columns, c("score", "other"))
   fused <- fs_calibrate(cbind(trials$score, trials$other), trials$same)
-  expect_equal(predict(fused, cbind(1, 0)), fused$offset + fused$weights[1])
+  expect_equal(predict(fused, cbind(2, 1)), fused$offset + sum(fused$weights * c(2, 1)))
 })
