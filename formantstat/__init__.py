@@ -53,6 +53,7 @@ _EXPORTS = {
     "misleading_rates": "evidence.metrics",
     "pav_log10_lrs": "evidence.pav",
     "replicate_mclust": "replication.mclust_results",
+    "replicate_almaadeed2016": "replication.almaadeed2016",
     "replicate_becker2008": "replication.becker2008",
     "workers": "parallel",
 }

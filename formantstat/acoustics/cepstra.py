@@ -5,9 +5,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from formantstat.acoustics.settings import Settings
 
-MEL_FILTERS = 24
-_LOWEST_HZ = 200.0
-_SHARE_OF_BAND = 0.9
+MEL_FILTERS = 32
+_LOWEST_HZ = 100.0
+_SHARE_OF_BAND = 0.975
 
 
 def mel_edges(rate: int) -> np.ndarray:

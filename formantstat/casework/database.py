@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from formantstat.acoustics.gathering import Input
 from formantstat.acoustics.measurement import Measurement
+from formantstat.acoustics.overlap import marks
 from formantstat.acoustics.settings import Settings
 from formantstat.casework.candidates import Candidates
 from formantstat.casework.corpus import Corpus
@@ -35,6 +37,8 @@ class Database:
 
     candidates: Candidates
     strangers: Strangers
+    marks: dict[str, list[np.ndarray]]
+    """For each speaker's files, what is needed to know that speech again."""
     teachers: tuple[str, ...]
     """The speakers whom the method learned from, and who can therefore never stand in as strangers."""
     settings: Settings | None
@@ -61,7 +65,7 @@ class Database:
         cache: bool = True,
         skip_bad: bool = False,
     ) -> None:
-        """Enrol further speakers. The others' scores stay the same, and the false alarms are measured anew."""
+        """Enrol further speakers. The others' scores stay the same, and the false alarms are updated."""
         corpus, method = Corpus.open(manifest, where, formant_set), self.candidates.method
         present = set(map(loose_key, self.candidates.speakers))
         if again := {one.speaker for one in corpus.gathered.entries if loose_key(one.speaker) in present}:
@@ -78,6 +82,7 @@ class Database:
         fresh = [one for one in recordings if one.speaker not in known]
         further = Strangers.of(fresh[: MOST_STRANGERS - len(self.strangers.frames)], everyone)
         self.candidates, self.strangers = everyone, self.strangers.meeting(added).joined(further)
+        self.marks |= marks_by_speaker(recordings)
         self.inputs += corpus.gathered.files
 
     def remove(self, speakers: str | Iterable[str]) -> None:
@@ -91,6 +96,7 @@ class Database:
             raise InputError("That would leave no speaker. Add the new ones first, or delete the database.")
         remaining = self.candidates.without(removed)
         self.candidates, self.strangers = remaining, self.strangers.without(removed, remaining)
+        self.marks = {speaker: self.marks[speaker] for speaker in remaining.speakers}
 
     def summary(self) -> str:
         """What it holds and how its false alarms were measured, as text."""
@@ -109,6 +115,8 @@ class Database:
             "speakers": self.candidates.speakers,
             "templates": self.candidates.templates,
             "strangers": self.strangers.state(),
+            "marks": np.concatenate([one for own in self.marks.values() for one in own]),
+            "mark_counts": {speaker: [len(one) for one in own] for speaker, own in self.marks.items()},
             "teachers": self.teachers,
             "settings": self.settings and self.settings.state(),
             "origin": self.origin,
@@ -122,9 +130,12 @@ def load_database(path: str | Path) -> Database:
     _, state = read_archive(path, KIND, _VERSION)
     with damage_named(path, "saved database"):
         method = method_class(state["method_name"]).from_state(state["method"])
+        counts = state["mark_counts"]
+        pieces = iter(np.split(state["marks"], np.cumsum([one for own in counts.values() for one in own])))
         return Database(
             Candidates(method, tuple(state["speakers"]), state["templates"]),
             Strangers.from_state(state["strangers"]),
+            {speaker: [next(pieces) for _ in own] for speaker, own in counts.items()},
             tuple(state["teachers"]),
             state["settings"] and Settings.from_state(state["settings"]),
             state["origin"],
@@ -149,9 +160,7 @@ def by_speaker(
     for one in pooled:
         for part in one.parts:
             if (owner := owners.setdefault(part.fingerprint, one.speaker)) != one.speaker:
-                message = (
-                    f"The speakers {owner} and {one.speaker} are enrolled on the same speech. Check the ids."
-                )
+                message = f"{owner} and {one.speaker} are enrolled on the same speech. Check the ids."
                 warnings.warn(message, FormantstatWarning, stacklevel=3)
     if short := sorted(one.speaker for one in pooled if one.seconds < _SHORT_ENROLMENT_SECONDS):
         warnings.warn(
@@ -161,6 +170,10 @@ def by_speaker(
             stacklevel=3,
         )
     return pooled
+
+
+def marks_by_speaker(recordings: Sequence[Recording]) -> dict[str, list[np.ndarray]]:
+    return {one.speaker: [marks(part) for part in one.parts] for one in recordings}
 
 
 def require_origin(recordings: Sequence[Recording], origin: str) -> None:

@@ -13,7 +13,7 @@ from formantstat.acoustics.settings import Settings
 from formantstat.casework.background import as_samples, copy_recordings
 from formantstat.casework.candidates import Candidates
 from formantstat.casework.corpus import Corpus, shared_features
-from formantstat.casework.database import Database, by_speaker, require_origin
+from formantstat.casework.database import Database, by_speaker, marks_by_speaker, require_origin
 from formantstat.casework.recordings import Recording
 from formantstat.casework.strangers import FEWEST_STRANGERS, MOST_STRANGERS, Strangers
 from formantstat.errors import InputError
@@ -86,6 +86,7 @@ def enrol(
     return Database(
         candidates,
         Strangers.of(strangers, candidates),
+        marks_by_speaker(enrolled),
         teachers=tuple(sorted(one.speaker for one in teachers)),
         settings=first.settings,
         origin=first.origin,

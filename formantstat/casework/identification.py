@@ -12,11 +12,12 @@ import pandas as pd
 
 from formantstat.acoustics.gathering import Gathered, Input, gather
 from formantstat.acoustics.measurement import Measurement
-from formantstat.acoustics.settings import Settings
+from formantstat.acoustics.overlap import find_overlaps, marks
+from formantstat.acoustics.settings import PRESETS, Settings
 from formantstat.casework.strangers import FEWEST_STRANGERS
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.cells import listing
-from formantstat.io.manifest import Entry, with_unique_names
+from formantstat.io.manifest import with_unique_names
 from formantstat.io.source import Source
 from formantstat.io.tables import Where
 
@@ -60,12 +61,12 @@ def identify(
     cache: bool = True,
     **part: Any,
 ) -> pd.DataFrame:
-    """Rank the enrolled speakers for each clip. This is an investigative lead and not evidence: see `compare`.
+    """Rank the enrolled speakers for each clip. This is an investigative lead, not evidence: see `compare`.
 
     `inputs` is audio, a table or DataFrame of frames, a manifest, a folder, or a list of them. `part` holds
     any of `channel`, `start`, `end`, `textgrid`, `tier`, `labels` and `formant_set`.
 
-    Each `recording` gets a row for each of its `top` speakers (None: all), with `rank`, `speaker` and `score`.
+    A `recording` gets a row for each of its `top` speakers (None: all), with `rank`, `speaker` and `score`.
     `false_alarm_rate` is how often a stranger's clip of that length scored as high with anyone. The
     `decision` is "candidate" if that is at most `false_alarm`, and else "below threshold" or, if the clip has
     no candidate, "none of these". It is "undecided" where the rate is unknown, and "refused", in one row, for
@@ -95,9 +96,10 @@ def list_clips(inputs: Input | Sequence[Input], where: Where | None, part: Mappi
             unread[f"input {number}" if isinstance(given, pd.DataFrame) else str(given)] = error
     if not items:
         raise InputError("There is nothing to identify. Name a recording, a table, a manifest or a folder.")
-    entries: list[Entry] = []
-    for one in lists:
-        entries += one.entries if one.is_list else [replace(one.entries[0], row=len(entries) + 1)]
+    entries = [entry for one in lists for entry in one.entries]
+    if len(lists) > 1:
+        # Inputs may share names and row numbers, and each clip needs a name of its own.
+        entries = [replace(entry, row=row) for row, entry in enumerate(entries, 1)]
     ready = [measurement for one in lists for measurement in one.ready]
     files = [file for one in lists for file in one.files] + list(map(Path, unread))
     return Clips(Gathered(with_unique_names(entries), ready, files, len(entries) > 1), unread)
@@ -115,17 +117,17 @@ def rank_clips(
     usable = [_usable(result, database) for result in results]
     scores = database.candidates.scores(one.frames for one in usable if isinstance(one, Measurement))
     rows: list[tuple[Any, ...]] = []
-    refused = dict(clips.unread)
+    refused = list(clips.unread)
     for entry, clip in zip(clips.gathered.entries, usable, strict=True):
         own = next(scores) if isinstance(clip, Measurement) else clip
         if isinstance(own, InputError):
-            refused[entry.name] = own
+            refused.append(entry.name)
             rows.append(_refusal(entry.name, own))
         elif isinstance(clip, Measurement):
             rows += _ranking(entry.name, clip, own, database, top and int(top), false_alarm)
     rows += [_refusal(name, error) for name, error in clips.unread.items()]
     if refused:
-        message = f"Refused {len(refused)} clip(s): {listing(refused, 4)}. {next(iter(refused.values()))}"
+        message = f"Refused {len(refused)} clip(s), and the column note says why: {listing(refused, 4)}."
         warnings.warn(message, FormantstatWarning, stacklevel=3)
     columns = zip(_TYPES.items(), zip(*rows, strict=True), strict=True)
     table = {name: pd.Series(values, dtype=kind) for (name, kind), values in columns}
@@ -139,18 +141,23 @@ def false_alarm_statement(database: "Database") -> str:
     shortest, longest = (one.frames * database.frame_seconds for one in (measured[0], measured[-1]))
     return (
         f"False alarms were measured on {measured[0].speakers} speakers whom the method did not learn from, "
-        f"each left out of the candidates, in clips of {shortest:.2g} to {longest:.3g} s of vowels. They do not "
-        "cover relatives, imitators, or voices and channels unlike the enrolled ones."
+        f"each left out of the candidates, in clips of {shortest:.2g} to {longest:.3g} s of vowels. They "
+        "do not cover relatives, imitators, or voices and channels unlike the enrolled ones."
     )
 
 
 def _usable(result: Measurement | InputError, database: "Database") -> Measurement | InputError:
     if isinstance(result, InputError):
         return result
-    try:
-        return result.complete(database.candidates.method.features)
-    except InputError as error:
-        return error
+    features = database.candidates.method.features
+    if absent := [name for name in features if name not in result.frames]:
+        presets = [name for name, settings in PRESETS.items() if settings == database.settings]
+        again = f"Give its audio, measure it with --preset {presets[0]}" if presets else "Add them"
+        return InputError(
+            f"{result.source.path} has no {listing(absent, 4)}, which the speakers were enrolled with. "
+            f"{again}, or enrol the speakers from tables like it."
+        )
+    return result.complete(features)
 
 
 def _refusal(name: str, error: InputError) -> tuple[Any, ...]:
@@ -184,6 +191,9 @@ def _ranking(
         if alarms.frames < len(clip.frames):
             seconds = alarms.frames * database.frame_seconds
             notes.append(f"The false alarms are those of shorter clips, with {seconds:.3g} s of vowels.")
+    enrolled = database.marks[closest := database.candidates.speakers[order[0]]]
+    if find_overlaps([*enrolled, marks(clip)], len(enrolled)):
+        notes.append(f"It holds speech that {closest} was enrolled on, so the match is no test of the voice.")
     if tied > 1:
         notes.append(f"{tied} speakers share the top score, and their order means nothing.")
     for rank, (at, rate) in enumerate(zip(order, rates, strict=True), 1):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from formantstat.acoustics.gathering import Input
-from formantstat.acoustics.settings import preset
+from formantstat.acoustics.settings import Settings, preset
 from formantstat.casework.corpus import Corpus, shared_features
 from formantstat.casework.leakage import refuse_duplicates
 from formantstat.casework.recordings import Recording
@@ -71,6 +71,8 @@ def first_recordings(
     method: type[SpeakerMethod],
     *,
     where: Where | None = None,
+    settings: Settings | None = None,
+    one_sex: bool = True,
     cache: bool = True,
     skip_bad: bool = False,
 ) -> tuple[list[Recording], list[str]]:
@@ -80,13 +82,13 @@ def first_recordings(
     entries = [corpus.gathered.entries[position] for position in chosen]
     ready = [corpus.gathered.ready[position] for position in chosen]
     corpus = replace(corpus, gathered=replace(corpus.gathered, entries=entries, ready=ready))
-    results = corpus.measure(preset(method.preset), {}, cache=cache)
+    results = corpus.measure(settings or preset(method.preset), {}, cache=cache)
     features = shared_features(results, method, Options())
     recordings, skipped = corpus.recordings(results, features, 0, skip_bad=skip_bad)
     refuse_duplicates(recordings)
     if short := sorted(one.name for one in recordings if one.seconds < LEAST_SECONDS):
         notes.append(f"Left out for having under {LEAST_SECONDS} s of vowels: {', '.join(short)}.")
-    if len({sex for entry in entries if (sex := _sex(entry))}) > 1:
+    if one_sex and len({sex for entry in entries if (sex := _sex(entry))}) > 1:
         notes.append(
             "The speakers are of more than one sex, which makes them easier to tell apart than the paper's "
             "men. Choose one with --where."

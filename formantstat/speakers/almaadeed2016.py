@@ -47,7 +47,7 @@ class Almaadeed2016:
 
     name: ClassVar[str] = "almaadeed2016"
     description: ClassVar[str] = (
-        "Frames are sorted into vowels by a table, and a speaker is stored as each vowel's mean formants. Each "
+        "Frames are sorted into vowels by a table, and a speaker is stored as each vowel's mean formants. A "
         "questioned frame gives +1 if all its formants are near the speaker's for that vowel, and -1 if not."
     )
     preset: ClassVar[str] = "default"

@@ -25,7 +25,7 @@ _CEPSTRUM = re.compile(r"C\d+")
 _SLOPED_CEPSTRA = 10
 _MOST_BACKGROUND_ROWS = 20_000
 _ROWS_A_COMPONENT_AND_COLUMN = 15
-# The UBM counts for this many frames in each component's weight and mean, and in each column of its covariance.
+# The UBM counts for this many frames in a component's weight and mean, and for each column in its covariance.
 _RELEVANCE, _RELEVANCE_A_COLUMN = 16.0, 2.5
 
 
@@ -90,7 +90,7 @@ class Clips:
 
     name: ClassVar[str] = "clips"
     description: ClassVar[str] = (
-        "Made for ranking many speakers on short clips. Full-covariance Gaussian mixtures of the vowels' formants "
+        "Made for ranking speakers on short clips. Full-covariance Gaussian mixtures of the vowels' formants "
         "and, given audio, their cepstra are adapted to each speaker. It also recognises the microphone."
     )
     preset: ClassVar[str] = "clips"
@@ -98,7 +98,7 @@ class Clips:
     min_frames: ClassVar[int] = 10
     usual_features: ClassVar[tuple[str, ...]] = (
         *("F1", "F2", "F3", "F4", "B1", "B2", "B3", "B4", "F0"),
-        *(f"C{number}" for number in range(1, 21)),
+        *(f"C{number}" for number in range(1, 23)),
     )
 
     @classmethod

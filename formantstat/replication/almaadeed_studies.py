@@ -1,0 +1,249 @@
+"""The 2016 paper's further experiments, each as a section of the report with the claims that it tests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from formantstat.evidence.metrics import eer
+from formantstat.replication import almaadeed_published as published
+from formantstat.replication.almaadeed_protocol import CLIP_SECONDS, Outcome, Speaker, Trainer, outcome
+from formantstat.replication.almaadeed_published import GMM, GMM_UBM, NETWORK, SCHEME
+from formantstat.replication.almaadeed_rivals import Rivals, enrolling, scheme
+from formantstat.replication.experiment import Picture, Section, Table
+from formantstat.speakers.almaadeed2016 import Almaadeed2016, Reading
+from formantstat.speakers.vowel_filter import FILTERED, VowelTable
+
+_COMPONENTS = (1, 2, 4, 8, 12, 16, 24, 32)
+_STABLE_WITHIN = 0.05
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that the paper says, what was found `here`, and whether it `held` (None: not tested)."""
+
+    claim: str
+    here: str
+    held: bool | None
+
+
+Study = tuple[Section, list[Claim]]
+
+
+def by_length(outcomes: Mapping[str, Mapping[float, Outcome]]) -> Study:
+    rows = [
+        {"method": name, "seconds": seconds, "accuracy": one.accuracy}
+        | published.beside(published.ACCURACY_BY_SECONDS[int(seconds)] if name == SCHEME else None)
+        for name, own in outcomes.items()
+        for seconds, one in own.items()
+    ]
+    ours = [one.accuracy for one in outcomes[SCHEME].values()]
+    claim = Claim("Longer clips (1, 2, 3 s) are identified better", _percents(ours), _rising(ours))
+    table = Table(
+        "by_length", "Accuracy by the length of the clip (the paper's Table 6).", pd.DataFrame(rows)
+    )
+    return Section("Length of the clip", [table]), [claim]
+
+
+def by_speakers(
+    trainers: Mapping[str, Trainer], tested: Sequence[Speaker], whole: Mapping[str, Outcome]
+) -> Study:
+    """Each size takes the first speakers of one random order, and every method is trained anew."""
+    rows = []
+    for name, trainer in trainers.items():
+        for count in (*range(10, len(tested), 10), len(tested)):
+            one = whole[name] if count == len(tested) else None
+            if one is None and name == GMM and (GMM, count) not in published.TIMES_BY_SPEAKERS:
+                continue
+            one = one or outcome(trainer, tested[:count])
+            theirs = published.TIMES_BY_SPEAKERS.get((name, count), (np.nan, np.nan))
+            rows.append({"method": name, "speakers": count, "accuracy": one.accuracy, **_times(one, theirs)})
+    table = pd.DataFrame(rows)
+    drawn, ours = table[table["method"] != GMM], table[table["method"] == SCHEME]
+    fall = ours["accuracy"].iloc[0] - ours["accuracy"].iloc[-1]
+    ends = " and ".join(f"{row.accuracy:.0%} among {row.speakers}" for row in ours.iloc[[0, -1]].itertuples())
+    claim = Claim(
+        "Its accuracy barely falls with more speakers (taken as under 5 points)",
+        ends if len(ours) > 1 else "Too few speakers",
+        bool(fall < _STABLE_WITHIN) if len(ours) > 1 else None,
+    )
+    items = [
+        _lines("speakers", "Accuracy by the number of speakers (the paper's Figure 6).", drawn, "accuracy"),
+        _lines("speakers", "Time to identify a clip (the paper's Figure 8).", drawn, "clip_seconds"),
+        Table("by_speakers", "The same, beside the times in the paper's Table 2.", table),
+    ]
+    return Section("Number of speakers", items), [claim]
+
+
+def by_components(rivals: Rivals, tested: Sequence[Speaker], whole: Mapping[str, Outcome]) -> Study:
+    def accuracy(name: str, components: int) -> float:
+        if components == published.BEST_COMPONENTS:
+            return whole[name].accuracy
+        return outcome((rivals.gmm if name == GMM else rivals.gmm_ubm)(components), tested).accuracy
+
+    rows = [(name, count, accuracy(name, count)) for name, count in product((GMM, GMM_UBM), _COMPONENTS)]
+    table = pd.DataFrame(rows, columns=["method", "components", "accuracy"])
+    adapted = table[table["method"] == GMM_UBM].set_index("components")["accuracy"]
+    best, twelve = adapted.idxmax(), adapted[published.BEST_COMPONENTS]
+    claim = Claim(
+        "12 components are best for GMM-UBM (taken as within 1 point)",
+        f"{twelve:.1%} with 12; the best is {adapted.max():.1%}, with {best}",
+        bool(adapted.max() - twelve < 0.01),
+    )
+    items = [
+        _lines(
+            "components", "Accuracy by the number of components (the paper's Figure 5).", table, "accuracy"
+        ),
+        Table("by_components", "The same in figures.", table),
+    ]
+    return Section("Number of components", items), [claim]
+
+
+def by_reading(development: Sequence[Speaker], tested: Sequence[Speaker]) -> Study:
+    rows = []
+    for width, unit in product((1.0, 2.0, 3.0, 100.0), ("frame", "run", "vowel")):
+        reading = Reading(width, unit)  # type: ignore[arg-type]
+        method = scheme(development, reading, FILTERED)
+        passed = sum(len(method.filtered(one.enrolment)[0]) for one in tested)
+        rows.append(
+            {
+                "filter": f"{width:g} sd" if width < 100 else "nearest vowel",
+                "unit": unit,
+                "frames_passed": passed / sum(len(one.enrolment) for one in tested),
+                "development_accuracy": outcome(enrolling(method), development).accuracy,
+                "accuracy": outcome(enrolling(method), tested).accuracy,
+                "used": reading == Reading(),
+            }
+        )
+    text = (
+        "The paper does not say how near a frame must be to a vowel of its table, or what casts one vote: a "
+        "frame, an unbroken run of one vowel, or the clip's mean for each vowel. Each reading has its own "
+        "thresholds from the development speakers, who are fewer and so easier to tell apart."
+    )
+    table = Table("by_reading", "Accuracy under each reading.", pd.DataFrame(rows))
+    return Section("Readings of the paper", [text, table]), []
+
+
+def error_rates(development: Sequence[Speaker], tested: Sequence[Speaker], data: str) -> pd.DataFrame:
+    """Three, four and five formants, as far as the frames go, under one set of thresholds and one cut-off."""
+    frames = [one.frames for one in development]
+    shared = set.intersection(*(set(one.frames.dropna(axis=1)) for one in (*development, *tested)))
+    plain = Almaadeed2016.untuned(frames, FILTERED, VowelTable.english(), Reading())
+    three = plain.tuned(frames)
+    factor = three.thresholds[0, 0] / plain.thresholds[0, 0]
+    scores, same = outcome(enrolling(three), development).trials
+    cut_off = np.quantile(scores[~same], 1 - eer(scores, same))
+    rows = []
+    for count in (3, 4, 5):
+        if shared.issuperset(features := tuple(f"F{number + 1}" for number in range(count))):
+            method = Almaadeed2016.untuned(frames, features, three.vowels, three.reading)
+            one = outcome(enrolling(replace(method, thresholds=factor * method.thresholds)), tested)
+            scores, same = one.trials
+            rows.append(
+                {
+                    "data": data,
+                    "speakers": len(tested),
+                    "formants": count,
+                    "accuracy": one.accuracy,
+                    "false_accepts": np.mean(scores[~same] > cut_off),
+                    "false_rejects": np.mean(scores[same] <= cut_off),
+                    "eer": eer(scores, same),
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def by_formants(table: pd.DataFrame, notes: Sequence[str]) -> Study:
+    widest = table[table["data"] == table["data"].iloc[-1]]
+    accepts, rejects, accuracy = (
+        list(widest[name]) for name in ("false_accepts", "false_rejects", "accuracy")
+    )
+    counts, enough = f"({', '.join(map(str, widest['formants']))})", len(widest) > 1
+    claims = [
+        Claim(
+            f"More formants {counts} give fewer false accepts and more false rejects",
+            f"{_percents(accepts)}; {_percents(rejects)}",
+            _rising(accepts[::-1]) and _rising(rejects) if enough else None,
+        ),
+        Claim(
+            f"More formants {counts} do not raise the accuracy",
+            _percents(accuracy),
+            max(accuracy) == accuracy[0] if enough else None,
+        ),
+    ]
+    text = (
+        "A claim of identity is accepted above the score at which the development speakers' two errors are "
+        "equal with three formants. The paper's Figure 9 shows the trend and gives no figures."
+    )
+    items = [text, *notes, Table("by_formants", "Errors by the number of formants.", table)]
+    return Section("Number of formants", items), claims  # type: ignore[arg-type]
+
+
+def roc(whole: Mapping[str, Outcome]) -> Study:
+    from sklearn.metrics import roc_auc_score
+
+    curves = {name: one.trials for name, one in whole.items()}
+    areas = {name: float(roc_auc_score(same, scores)) for name, (scores, same) in curves.items()}
+    table = pd.DataFrame({"method": name, "auc": areas[name], "eer": eer(*curves[name])} for name in curves)
+    claim = Claim(
+        "It has the largest area under the ROC curve",
+        ", ".join(f"{name} {areas[name]:.3f}" for name in published.ACCURACY),
+        areas[SCHEME] > max(areas[NETWORK], areas[GMM_UBM]),
+    )
+    caption = f"Every {CLIP_SECONDS} s clip against every speaker (the paper's Figure 7)."
+    items = [
+        Picture("roc", caption, "identification_plots:roc_plot", {"curves": curves}),
+        Table("roc", "The area under each curve, and its equal error rate.", table),
+    ]
+    return Section("ROC curves", items), [claim]  # type: ignore[arg-type]
+
+
+def times(whole: Mapping[str, Outcome]) -> Study:
+    unknown = (np.nan, np.nan)
+    rows = [
+        {"method": name, **_times(one, published.TIMES.get(name, unknown))} for name, one in whole.items()
+    ]
+    training = {name: whole[name].training_seconds for name in published.TIMES}
+    claims = [
+        Claim(
+            "It trains fastest",
+            ", ".join(f"{name} {seconds:.2g} s" for name, seconds in training.items()),
+            training[SCHEME] == min(training.values()),
+        ),
+        Claim(
+            "It identifies a clip within a second",
+            f"{1000 * whole[SCHEME].seconds_a_clip:.2g} ms",
+            whole[SCHEME].seconds_a_clip < 1,
+        ),
+    ]
+    text = (
+        "These are this machine's processor times and the paper's are another's, in Matlab, so only the order "
+        "of the methods can be compared. Measuring the formants and setting the thresholds are not counted."
+    )
+    table = Table("times", "Seconds, beside the paper's Tables 4 and 5 for YOHO.", pd.DataFrame(rows))
+    return Section("Times", [text, table]), claims
+
+
+def _times(one: Outcome, theirs: Sequence[float]) -> dict[str, float]:
+    return {
+        "training_seconds": one.training_seconds,
+        "published_training_seconds": theirs[0],
+        "clip_seconds": one.seconds_a_clip,
+        "published_clip_seconds": theirs[1],
+    }
+
+
+def _lines(x: str, caption: str, table: pd.DataFrame, y: str) -> Picture:
+    return Picture(
+        f"{y}_by_{x}", caption, "identification_plots:method_lines", {"table": table, "x": x, "y": y}
+    )
+
+
+def _percents(values: Sequence[float]) -> str:
+    return ", ".join(f"{value:.1%}" for value in values)
+
+
+def _rising(values: Sequence[float]) -> bool:
+    return bool((np.diff(values) > 0).all())
