@@ -30,6 +30,8 @@ MISSING = frozenset(
     }
 )
 
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)")
+
 # Spreadsheets run a cell that starts with one of these. A leading apostrophe keeps it as text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -102,14 +104,16 @@ def loose_key(text: str) -> str:
 
 
 def lookalikes(ids: Iterable[tuple[Any, str]], what: str) -> list[tuple[Any, str]]:
-    """(row, fault) for each id that is almost an earlier one. As written, one speaker would be two."""
+    """(row, fault) for each id that would split one speaker in two by a slip, or join many by an error."""
     spellings: dict[str, list[str]] = {}
     faults = []
     for row, text in ids:
         seen = spellings.setdefault(loose_key(text), [])
         if text not in seen:
             seen.append(text)
-            if len(seen) > 1:
+            if SPREADSHEET_ERROR.fullmatch(text):
+                faults.append((row, f"{what} is the spreadsheet error {text}. Correct the cell."))
+            elif len(seen) > 1:
                 faults.append(
                     (row, f"{what} {text!r} is almost {seen[0]!r}. Spell them alike, or clearly apart.")
                 )

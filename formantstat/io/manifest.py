@@ -14,6 +14,7 @@ import pandas as pd
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.cells import (
     MISSING,
+    SPREADSHEET_ERROR,
     as_id,
     as_text,
     column_key,
@@ -150,6 +151,11 @@ def _read_row(
             f"{written or 'the row'} has no speaker. Fill it in or, in a folder, use speaker/session/file."
         )
     chosen: dict[str, Any] = {name: optional_id(cells.get(name)) for name in _SELECTORS}
+    for name in _SELECTORS:
+        # Taken as empty, a failed formula would choose the whole file, and so other people's speech.
+        if SPREADSHEET_ERROR.fullmatch(text := as_text(cells.get(name))):
+            faults.append(f"{name} is the spreadsheet error {text}. Correct the cell, or empty it.")
+            chosen[name] = None
     for name in ("channel", "start", "end", "textgrid"):
         if (chosen[name] or "").lower() in MISSING:
             chosen[name] = None

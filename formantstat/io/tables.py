@@ -28,7 +28,9 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None, *, head: b
     path = Path(path)
     kind = file_kind(path)
     if kind in ("audio", "praat"):
-        raise InputError(f"{path} is not a table. Give a CSV, TSV, Excel, Parquet or RDS file.")
+        raise InputError(
+            f"{path} is not a table, or has binary bytes among its text. Give CSV, TSV, Excel, Parquet or RDS."
+        )
     refuse_larger(path, MAX_TABLE_BYTES, "a table")
     if kind == "text":
         return read_delimited(path, is_header, head)
@@ -105,14 +107,15 @@ def _from_spreadsheet(path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
 
 def _sheet_cells(book: Any, name: str) -> list[list[Any]]:
     """A cell merged down several rows, such as one session for three files, is given to each of them."""
-    from python_calamine import MergedCellsNotSupported
+    from python_calamine import CellError, MergedCellsNotSupported
 
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    cells = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    cells = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
     for (top, column), (bottom, _) in merged:
         for row in cells[top + 1 : bottom + 1]:
             row[column : column + 1] = cells[top][column : column + 1]

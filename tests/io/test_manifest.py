@@ -91,6 +91,15 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(manifest, tmp_path):
     assert [entry.session for entry in read_manifest(tmp_path / "manifest.xlsx")] == ["may", "may"]
 
 
+def test_failed_formulas_are_not_taken_as_empty_cells_or_as_ids(manifest, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["path", "speaker", "end"], ["audio/a.wav", "ann", "#N/A"], ["audio/b.wav", "#REF!", "3 s"]):
+        book.active.append(row)
+    book.save(tmp_path / "manifest.xlsx")
+    with pytest.raises(InputError, match="2 problems:\n.*row 2: end.*#N/A.*\n.*row 3: speaker.*#REF!"):
+        read_manifest(tmp_path / "manifest.xlsx")
+
+
 def test_a_folder_of_speakers_and_sessions(tmp_path):
     for name in ("007/may/a.wav", "007/may/a.TextGrid", "007/june/b", "7/c.wav", "7/.DS_Store"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
