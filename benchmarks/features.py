@@ -2,8 +2,8 @@
 
     python benchmarks/features.py [FEATURE...]
 
-The inputs are synthesised voices that nothing was tuned to: usually 24 speakers in 40 recordings of 20 s, and for
-a case two recordings of 2 minutes. Each figure is a whole process, with the cache off and the native engine.
+The inputs are synthesised voices that nothing was tuned to: usually 24 speakers in 40 recordings of 20 s,
+and for a case two recordings of 2 minutes. Each figure is a whole process, with the cache off.
 """
 
 import sys

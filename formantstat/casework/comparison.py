@@ -81,8 +81,9 @@ class Comparison:
             whole = sum(part.vowel_seconds for part in exhibit.recording.parts)
             if len(exhibit.frames) < sum(len(part.frames) for part in exhibit.recording.parts):
                 notes.append(
-                    f"Only the first {exhibit.recording.seconds:.1f} of the {exhibit.role} recording's "
-                    f"{whole:.1f} s of vowels were used, as the system was validated at that duration."
+                    f"Only {exhibit.recording.seconds:.1f} of the {exhibit.role} recording's "
+                    f"{whole:.1f} s of vowels were used, from the start of each file, as the system was "
+                    "not validated on more."
                 )
         return notes + [
             f"The {check.side} recording's {check.aspect} could not be checked ({check.found})."
@@ -150,7 +151,7 @@ def compare(
         system.seen.refuse_speakers(
             (one.speaker for each in lists for one in each.entries), f"The {role} input"
         )
-        exhibit = Exhibit.measure(role, given, lists, system.design.setup, method.features, cache=cache)
+        exhibit = Exhibit.measure(role, given, lists, system.case_setup, method.features, cache=cache)
         exhibits.append(exhibit)
         checks += [exhibit.alike, *system.scopes[role].checks(role, exhibit.recording)]
         if (count := len(exhibit.frames)) < method.min_frames:

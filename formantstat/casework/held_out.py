@@ -20,7 +20,7 @@ _MIN_SPEAKERS = 2
 
 def validate_on(system: "System", listed: Corpus, *, cache: bool, skip_bad: bool) -> Validation:
     """Trials are made as in training, in the system's conditions, channels and durations."""
-    method, setup = system.method, _in_conditions_of(listed, system.design.setup)
+    method, setup = system.method, _in_conditions_of(listed, system.case_setup)
     corpus = listed.within([side.condition for side in setup.sides.values()])
     system.seen.refuse_speakers((entry.speaker for entry in corpus.gathered.entries), corpus.name)
     results = corpus.measure(setup.settings or Settings(), setup.reference_channels, cache=cache)

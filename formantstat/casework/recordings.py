@@ -61,15 +61,16 @@ class Recording:
         return sum(part.vowel_seconds for part in self.parts) / max(1, sum(len(p.frames) for p in self.parts))
 
     def cut(self, seconds: float | None) -> Self:
-        """Its first `seconds` of vowels, or all of them. Labelled vowels each keep their share."""
-        if seconds is None:
+        """Its first `seconds` of vowels, or all of them. Each file and each labelled vowel keeps its share."""
+        if seconds is None or seconds >= self.seconds:
             return self
-        count = round(seconds / self._seconds_a_frame)
-        if "vowel" not in self.frames:
-            return replace(self, frames=self.frames.iloc[:count])
-        groups = self.frames.groupby("vowel", dropna=False)
+        lengths = [len(part.frames) for part in self.parts]
+        whole = sum(lengths) == len(self.frames)
+        files = np.repeat(np.arange(len(lengths)), lengths) if whole else np.zeros(len(self.frames))
+        groups = self.frames.groupby([files, *["vowel"] * ("vowel" in self.frames)], dropna=False)
         progress = (groups.cumcount() / groups.transform("size")).to_numpy()
-        return replace(self, frames=self.frames.iloc[np.sort(np.argsort(progress, kind="stable")[:count])])
+        kept = np.argsort(progress, kind="stable")[: round(seconds / self._seconds_a_frame)]
+        return replace(self, frames=self.frames.iloc[np.sort(kept)])
 
     def half(self, second: bool) -> Self:
         """Its first or second half. Tokens are halved within each vowel."""

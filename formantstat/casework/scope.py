@@ -16,7 +16,7 @@ MATCH_CASE = 'Train and validate a system for this case: add --match-case RESULT
 
 # Limits lie beyond these quantiles of the reference recordings, so that one odd recording does not move them.
 _TAILS = (0.05, 0.95)
-_SHORTEST_SHARE_OF_MEDIAN, _SHORTEST_QUANTILE = 0.5, 0.02
+_SHORTEST_SHARE_OF_MEDIAN, _SHORTEST_QUANTILE, _LONGEST_FACTOR = 0.5, 0.02, 1.2
 _LOW_EDGE_MARGINS_HZ, _HIGH_EDGE_FACTORS = (-70.0, 130.0), (0.92, 1.12)
 _NOISE_MARGIN_DB, _HARMLESS_SNR_DB = 5.0, 30.0
 # Wideband recordings' high edges vary with the voice and the microphone, mostly above all that is measured.
@@ -101,6 +101,8 @@ class Scope:
     """Whether speech is counted in tokens, and not in seconds of vowels."""
     median: float
     least: float
+    most_seconds: float
+    """Longer recordings are cut to this. More speech raises different speakers' scores too."""
     channel: ChannelRange | None
     voices: dict[str, list[float]]
 
@@ -118,7 +120,9 @@ class Scope:
         least = min(_SHORTEST_SHARE_OF_MEDIAN * median, float(np.quantile(amounts, _SHORTEST_QUANTILE)))
         qualities = case or [quality for recording in validated for quality in recording.qualities]
         voices = voice_limits([recording.frames for recording in population])
-        return cls(tokens, median, least, ChannelRange.of(qualities) if qualities else None, voices)
+        # The token models allow for the number of tokens themselves.
+        most = math.inf if tokens else _LONGEST_FACTOR * float(np.quantile(amounts, _TAILS[1]))
+        return cls(tokens, median, least, most, ChannelRange.of(qualities) if qualities else None, voices)
 
     def in_words(self, amount: float) -> str:
         return f"{math.ceil(amount)} tokens" if self.tokens else f"{amount:.1f} s of vowels"

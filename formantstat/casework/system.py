@@ -1,8 +1,9 @@
 """A trained system: its measuring settings, method, calibration, limits and validation, in one file."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +16,7 @@ from formantstat.casework.corpus import Corpus
 from formantstat.casework.leakage import Seen
 from formantstat.casework.result_file import damage_named
 from formantstat.casework.scope import Check, Scope
-from formantstat.casework.setup import OPTIMISTIC, Design
+from formantstat.casework.setup import OPTIMISTIC, Design, Setup
 from formantstat.casework.validation import Validation
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.evidence.calibration import Calibration
@@ -49,6 +50,15 @@ class System:
     @property
     def calibration(self) -> Calibration:
         return cast(Calibration, self.validation.evaluation.calibration)
+
+    @property
+    def case_setup(self) -> Setup:
+        """How new recordings are prepared: as in training, and never longer than was validated."""
+        sides = {
+            role: replace(side, seconds=min(side.seconds or math.inf, self.scopes[role].most_seconds))
+            for role, side in self.design.setup.sides.items()
+        }
+        return replace(self.design.setup, known=sides["known"], questioned=sides["questioned"])
 
     @property
     def usefulness(self) -> Check:

@@ -82,7 +82,7 @@ def test_too_little_speech_is_refused_and_one_option_mends_it(
     matched = quick_train(corpus_of(), match_case=result)
     assert matched.validation.recordings["questioned"]["most"] == pytest.approx(0.8)
     assert matched.compare(known, questioned).reportable
-    assert "Only the first 0.8 of" in matched.compare(known, frames_of(50, 2)).summary()
+    assert "Only 0.8 of" in matched.compare(known, frames_of(50, 2)).summary()
 
 
 def test_another_bandwidth_is_refused_and_one_option_mends_it(audio_system, example, telephone, quick_train):
@@ -154,3 +154,10 @@ def test_tokens_are_counted_as_tokens_and_cut_within_each_vowel(corpus_of, frame
     assert matched.compare(known, tokens(frames_of(50, 2, frames=20))).questioned.frames[
         "vowel"
     ].tolist() == [*"aaaiii"]
+
+
+def test_more_speech_than_was_validated_is_cut_from_every_file_alike(table_system, frames_of):
+    known = [frames_of(50, 1, frames=600), frames_of(50, 3, frames=300)]
+    result = table_system.compare(known, frames_of(50, 2))
+    assert [result.known.frames["F1"].isin(one["F1"]).sum() for one in known] == [240, 120]
+    assert "Only 3.6 of the known recording's 9.0 s" in result.notes[0]
