@@ -24,6 +24,7 @@ MIN_SECONDS = 0.25
 # Enough sound round a chosen interval for the analysis windows of its first and last frames.
 _CONTEXT_SECONDS = 0.03
 _PEAK = 0.9
+_STEADY_DB = 3.0
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,10 @@ class _Survey:
                 f"{audio.path} holds a pure tone near {tone:.0f} Hz, not speech. Check the file."
             )
         seconds = float(np.diff(np.minimum(self._selection.chosen, audio.decoded / audio.rate)).sum())
-        return seconds, meter.quality(self._around), self._printer.fingerprint(), notes
+        quality = meter.quality(self._around)
+        if quality.snr_db < _STEADY_DB:
+            notes += ("Its level hardly varies, so it may be a hum, tones or one held vowel. Listen to it.",)
+        return seconds, quality, self._printer.fingerprint(), notes
 
 
 def _check_length(audio: Audio, selection: Selection, heard_seconds: float) -> list[str]:

@@ -119,5 +119,6 @@ def _seconds(time: Any, name: str) -> float | None:
 def _labels(labels: str | Iterable[str] | None) -> tuple[str, ...] | None:
     if labels is None:
         return None
-    listed = re.split(r"[,|]", labels) if isinstance(labels, str) else labels
+    one_text = isinstance(labels, str) or not isinstance(labels, Iterable)
+    listed = re.split(r"[,|]", str(labels)) if one_text else labels
     return tuple(str(label).strip() for label in listed if str(label).strip()) or None

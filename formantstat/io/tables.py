@@ -29,7 +29,7 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None, *, head: b
     kind = file_kind(path)
     if kind in ("audio", "praat"):
         raise InputError(
-            f"{path} is not a table, or has binary bytes among its text. Give CSV, TSV, Excel, Parquet or RDS."
+            f"{path} is not a table, or has binary bytes in its text. Give CSV, TSV, Excel, Parquet or RDS."
         )
     refuse_larger(path, MAX_TABLE_BYTES, "a table")
     if kind == "text":

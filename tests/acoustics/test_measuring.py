@@ -24,7 +24,7 @@ from formantstat.acoustics.overlap import find_overlaps, marks, overlaps
 from formantstat.acoustics.settings import preset
 from formantstat.acoustics.synthesis import synthesise_speech
 from formantstat.cli import main
-from formantstat.errors import InputError
+from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.audio import write_wav
 from formantstat.io.source import Source
 
@@ -112,6 +112,12 @@ def test_what_is_not_speech_ends_in_one_message(folder, capsys, content, cause):
     (message,) = capsys.readouterr().err.splitlines()
     assert "bad.wav" in message and cause in message
     assert not (folder / "out.csv").exists()
+
+
+def test_a_steady_sound_that_passes_for_a_vowel_gets_a_note():
+    write_wav("held.wav", np.tile(SPEECH[3200:3360], 200), RATE)
+    with pytest.warns(FormantstatWarning, match="level hardly varies"):
+        fs.measure("held.wav")
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
