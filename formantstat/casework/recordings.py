@@ -61,7 +61,7 @@ class Recording:
         return sum(part.vowel_seconds for part in self.parts) / max(1, sum(len(p.frames) for p in self.parts))
 
     def cut(self, seconds: float | None) -> Self:
-        """Its first `seconds` of vowels, or all of them. Each file and each labelled vowel keeps its share."""
+        """Its first `seconds` of vowels, or all. Each file and each labelled vowel keeps its share."""
         if seconds is None or seconds >= self.seconds:
             return self
         lengths = [len(part.frames) for part in self.parts]

@@ -89,6 +89,7 @@ def train(
     from formantstat.io.output import refuse_overwrite
 
     refuse_overwrite([out], filter(None, [manifest, ubm]), overwrite=True)
-    system = train(**options | {"where": parse_where(where)})
+    options["where"] = parse_where(where)
+    system = train(**options)
     system.save(out, overwrite=overwrite)
     print(system.summary(), f"Wrote {out}.", sep="\n")
