@@ -17,6 +17,7 @@ _EXPORTS = {
     "System": "casework.system",
     "Source": "io.source",
     "measure": "acoustics.gathering",
+    "as_measurement": "acoustics.tabled",
     "inspect": "acoustics.inspection",
     "degrade": "acoustics.degrading",
     "mclust": "mixture.clustering",

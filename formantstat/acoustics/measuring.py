@@ -16,21 +16,12 @@ from formantstat.acoustics.measurement import Measurement, origin_of
 from formantstat.acoustics.quality import Quality
 from formantstat.acoustics.recording import Recording, Selection, assess, open_recording
 from formantstat.acoustics.settings import Settings
-from formantstat.acoustics.tabled import as_measurement, is_frames_table, split_frames
+from formantstat.acoustics.tabled import as_measurement
 from formantstat.errors import FormantstatWarning, InputError, WorkerError
 from formantstat.io.files import file_kind, file_sha256
 from formantstat.io.source import Source
 from formantstat.io.textgrid import within
 from formantstat.parallel import running
-
-__all__ = [
-    "as_measurement",
-    "assess_sources",
-    "is_frames_table",
-    "measure_source",
-    "measure_sources",
-    "split_frames",
-]
 
 MIN_FRAMES = 10
 # About this much audio keeps one core busy for longer than it takes to start the others.

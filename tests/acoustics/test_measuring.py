@@ -13,16 +13,14 @@ from formantstat.acoustics.cache import cache_files, clear_cache
 from formantstat.acoustics.channel import Channel
 from formantstat.acoustics.measurement import Measurement, origin_of
 from formantstat.acoustics.measuring import (
-    as_measurement,
     assess_sources,
-    is_frames_table,
     measure_source,
     measure_sources,
-    split_frames,
 )
 from formantstat.acoustics.overlap import find_overlaps, marks, overlaps
 from formantstat.acoustics.settings import preset
 from formantstat.acoustics.synthesis import synthesise_speech
+from formantstat.acoustics.tabled import as_measurement, is_frames_table, split_frames
 from formantstat.cli import main
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.audio import write_wav

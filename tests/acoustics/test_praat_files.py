@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 
 import formantstat as fs
-from formantstat.acoustics.measuring import as_measurement
 from formantstat.acoustics.praat_files import read_textgrid
 from formantstat.acoustics.recording import Selection
 from formantstat.acoustics.synthesis import synthesise_speech
+from formantstat.acoustics.tabled import as_measurement
 from formantstat.cli import main
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.audio import write_wav
