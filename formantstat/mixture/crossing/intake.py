@@ -97,8 +97,8 @@ def _fit(model: RValue, name: str) -> MclustFit:
 def _criterion_table(table: RValue) -> CriterionTable:
     sizes, models = (names.value for names in table.attribute("dimnames").value)
     shape = (len(sizes), len(models))
-    codes = list(map(as_code, table.attribute("returnCodes").value, np.isnan(table.value)))
-    values, codes = (np.reshape(each, shape, order="F") for each in (table.value, codes))
+    flat_codes = list(map(as_code, table.attribute("returnCodes").value, np.isnan(table.value)))
+    values, codes = (np.reshape(each, shape, order="F") for each in (table.value, flat_codes))
     return CriterionTable("BIC", tuple(map(int, sizes)), tuple(models), values, codes, "mclust")
 
 

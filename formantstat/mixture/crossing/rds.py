@@ -33,7 +33,8 @@ NULL = RValue(None)
 def r_array(values: np.ndarray, *dimnames: Any, **attributes: Any) -> RValue:
     """An array with the names of each dimension, or None for one that has none."""
     names = [None if each is None else np.array(list(map(str, each))) for each in dimnames]
-    return RValue(values.ravel(order="F"), {"dim": np.int32(values.shape), "dimnames": names, **attributes})
+    shape = np.array(values.shape, dtype=np.int32)
+    return RValue(values.ravel(order="F"), {"dim": shape, "dimnames": names, **attributes})
 
 
 def serialise(value: RValue) -> bytes:
