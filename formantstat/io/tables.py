@@ -1,5 +1,6 @@
 """Read a table from delimited text, a spreadsheet, Parquet or an R data file."""
 
+import mimetypes
 import warnings
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -33,7 +34,7 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None, *, head: b
         )
     refuse_larger(path, MAX_TABLE_BYTES, "a table")
     if kind == "text":
-        return read_delimited(path, is_header, head)
+        return _from_text(path, is_header, head)
     try:
         if kind == "spreadsheet":
             return _from_spreadsheet(path, is_header)
@@ -80,6 +81,18 @@ def select_rows(table: pd.DataFrame, where: Where | None, name: str) -> pd.DataF
     if where and table.empty:
         raise InputError(f"No row of {name} meets all the conditions on {listing(where)}. Leave one out.")
     return table
+
+
+def _from_text(path: Path, is_header: HeaderTest | None, head: bool) -> pd.DataFrame:
+    try:
+        return read_delimited(path, is_header, head)
+    except InputError:
+        if not (mimetypes.guess_type(path.name)[0] or "").startswith(("audio/", "video/")):
+            raise
+        raise InputError(
+            f"{path} is named as a recording but holds text, which is neither audio nor a table of formants. "
+            "Copy or export the recording again."
+        ) from None
 
 
 def _from_spreadsheet(path: Path, is_header: HeaderTest | None) -> pd.DataFrame:
