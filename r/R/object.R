@@ -112,7 +112,8 @@ print.summary.fs_object <- function(x, ...) {
 
 #' @rdname fs_object
 #' @export
-as.data.frame.fs_object <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+as.data.frame.fs_object <- function(x, row.names = NULL, # nolint: object_name_linter.
+                                    optional = FALSE, ...) {
   table <- switch(class(x)[1],
     fs_system = x$validation$trials,
     fs_validation = ,
@@ -147,7 +148,8 @@ as.data.frame.fs_object <- function(x, row.names = NULL, optional = FALSE, ...) 
 #' @export
 predict.fs_object <- function(object, newdata = NULL, ...) {
   if (is.numeric(newdata) && is.null(dim(newdata))) newdata <- as.array(newdata)
-  call_method(object, "predict", list(newdata, ...), "fs_mclust(), fs_mclust_da(), fs_calibrate() or fs_train()")
+  makers <- "fs_mclust(), fs_mclust_da(), fs_calibrate() or fs_train()"
+  call_method(object, "predict", list(newdata, ...), makers)
 }
 
 #' @rdname predict.fs_object

@@ -10,7 +10,7 @@ python <- function() {
 
 start_python <- function() {
   if (!reticulate::py_available()) {
-    # A mere suggestion: RETICULATE_PYTHON comes first. Without one, reticulate would download an empty Python.
+    # RETICULATE_PYTHON overrides this suggestion. With neither, reticulate would download an empty Python.
     found <- c(file.path(dirname(Sys.which("formantstat")), "python"), Sys.which(c("python", "python3")))
     for (path in utils::head(found[file.exists(found)], 1)) reticulate::use_python(path, required = FALSE)
   }

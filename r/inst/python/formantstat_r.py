@@ -1,4 +1,4 @@
-"""The R package's half in Python: it makes a call, and gives the outcome in forms that reticulate keeps whole.
+"""The R package's half in Python: it makes a call, and gives the outcome in forms reticulate keeps whole.
 
 A dict with the key "_kind" stands for something that `from_python` in R builds.
 """

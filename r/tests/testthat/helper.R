@@ -3,8 +3,9 @@ simulated_frames <- function(speakers, rows = 100) {
   one_speaker <- function(speaker) {
     withr::local_seed(speaker)
     own <- log(c(F1 = 500, F2 = 1500, F3 = 2500)) + rnorm(3, sd = 0.05)
-    values <- exp(matrix(rnorm(6 * rows, own, 0.08), ncol = 3, byrow = TRUE, dimnames = list(NULL, names(own))))
-    data.frame(speaker = sprintf("%03d", speaker), session = rep(1:2, each = rows), time = 1:rows / 100, values)
+    logs <- matrix(rnorm(6 * rows, own, 0.08), ncol = 3, byrow = TRUE, dimnames = list(NULL, names(own)))
+    session <- rep(1:2, each = rows)
+    data.frame(speaker = sprintf("%03d", speaker), session, time = 1:rows / 100, exp(logs))
   }
   do.call(rbind, lapply(speakers, one_speaker))
 }
@@ -12,7 +13,8 @@ simulated_frames <- function(speakers, rows = 100) {
 simulated_trials <- function() {
   withr::local_seed(1)
   trials <- expand.grid(known_speaker = letters[1:12], questioned_speaker = letters[1:12])
-  transform(trials, score = rnorm(144, 3 * (known_speaker == questioned_speaker)), other = rnorm(144))
+  same <- trials$known_speaker == trials$questioned_speaker
+  cbind(trials, score = rnorm(144, 3 * same), other = rnorm(144))
 }
 
 quick_train <- function(frames, ...) fs_train(frames, method = "map", components = 2, engine = "native", ...)

@@ -31,7 +31,8 @@ test_that("a case has one LR in R, Python and the shell, whichever saved the sys
 
   manifest <- utils::read.csv("new-speakers.csv", stringsAsFactors = TRUE)
   expect_true(fs_validate(system, manifest)$held_out)
-  expect_identical(unique(fs_measure(manifest, where = c(speaker = 25), start = 1, channel = 1)$speaker), "25")
+  chosen <- fs_measure(manifest, where = c(speaker = 25), start = 1, channel = 1)
+  expect_identical(unique(chosen$speaker), "25")
 })
 
 test_that("factors and tibbles train the same system", {

@@ -56,9 +56,10 @@ test_that("the help names every argument of the Python functions", {
     name <- sub("^fs_", "", verb)
     if (reticulate::py_has_attr(package, name)) functions[[verb]] <- package[[name]]
   }
-  signature <- reticulate::py_eval(
-    "lambda f: [name for name, p in __import__('inspect').signature(f).parameters.items() if p.kind != p.VAR_KEYWORD]"
-  )
+  signature <- reticulate::py_eval(paste(
+    "lambda f: [name for name, p in __import__('inspect').signature(f).parameters.items()",
+    "if p.kind != p.VAR_KEYWORD]"
+  ))
   for (verb in names(functions)) {
     page <- Find(function(text) grepl(sprintf("\\alias{%s}", verb), text, fixed = TRUE), pages)
     wanted <- setdiff(signature(functions[[verb]]), "self")

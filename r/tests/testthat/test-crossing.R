@@ -32,14 +32,17 @@ test_that("every covariance model keeps its densities both ways", {
     expect_crosses(awkward, 2, model)
   }
   for (model in c("EII", "VVI", "VVV")) expect_crosses(iris[1:4], 1, model)
-  for (model in c("VII", "EEE", "VEV")) expect_crosses(iris[1:4], 2, model, mclust::priorControl(shrinkage = 1))
+  prior <- mclust::priorControl(shrinkage = 1)
+  for (model in c("VII", "EEE", "VEV")) expect_crosses(iris[1:4], 2, model, prior)
   for (model in c("E", "V")) for (G in 1:3) expect_crosses(faithful["waiting"], G, model)
 })
 
 test_that("mclust's own plots and resampling work on our fits", {
   for (data in list(faithful, faithful$waiting)) {
     model <- as_mclust(fs_mclust(data, 1:3, engine = "native"))
-    for (what in c("BIC", "classification", "uncertainty", "density")) expect_no_error(plot(model, what = what))
+    for (what in c("BIC", "classification", "uncertainty", "density")) {
+      expect_no_error(plot(model, what = what))
+    }
     expect_equal(mclust::icl(model), model$icl)
     expect_s3_class(mclust::MclustBootstrap(model, nboot = 3, verbose = FALSE), "MclustBootstrap")
   }
@@ -68,5 +71,6 @@ test_that("an Mclust object serves as a UBM, and threads do not keep mclust from
   expect_equal(system$method$ubm$mean, t(ubm$parameters$mean), ignore_attr = TRUE)
   expect_identical(system$design$engine, "mclust")
   expect_identical(system$design$versions$mclust, as.character(packageVersion("mclust")))
-  expect_equal(as.data.frame(system), as.data.frame(fs_train(simulated_frames(1:12), ubm = ubm, engine = "native")))
+  native <- fs_train(simulated_frames(1:12), ubm = ubm, engine = "native")
+  expect_equal(as.data.frame(system), as.data.frame(native))
 })

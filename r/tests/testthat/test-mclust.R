@@ -42,7 +42,9 @@ test_that("plots are drawn on R's device", {
 
 test_that("resampling and discriminant analysis run on both engines", {
   for (engine in c("mclust", "native")) {
-    analysis <- fs_mclust_da(iris[1:4], iris$Species, model_names = "VEV", model_type = "EDDA", engine = engine)
+    analysis <- fs_mclust_da(
+      iris[1:4], iris$Species, model_names = "VEV", model_type = "EDDA", engine = engine
+    )
     expect_equal(analysis$loglik, -187.7097, tolerance = 1e-6)
     fit <- fs_mclust(faithful, 2, "VVV", engine = engine)
     expect_identical(nrow(as.data.frame(fs_mclust_bootstrap(fit, nboot = 5))), 12L)
