@@ -34,7 +34,7 @@ def r_library(tmp_path_factory):
     return library
 
 
-@pytest.mark.parametrize("page", cases())
+@pytest.mark.parametrize("page", list(cases()))
 def test_examples_run(page, example, tmp_path, request):
     folder = shutil.copytree(example, tmp_path / "page")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

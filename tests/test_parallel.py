@@ -115,7 +115,9 @@ def test_ctrl_c_stops_every_process_and_keeps_what_was_measured(folder, recordin
     rows = [f"{recordings[0]},{number / 4000}" for number in range(4000)]
     Path("list.csv").write_text("\n".join(["path,start", *rows]))
     command = [sys.executable, "-m", "formantstat", "measure", "list.csv", "--out", "out.csv", "--jobs", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "start_new_session": True}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **heeding) as process:
         wait_for(lambda: len(cache_files()) > 2)
         children = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)

@@ -97,7 +97,7 @@ def test_quality_finds_the_band_the_noise_and_the_clipping():
         (np.r_[SPEECH, np.nan], "not numbers"),
         (b"", "0 bytes"),
         (b"This is a transcript.\n", "neither audio nor a table"),
-        (b"Call one\nTranscribed from the tape\n", "holds text"),
+        (b"hello there\nthis is text\n", "holds text"),
         (None, "does not exist"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

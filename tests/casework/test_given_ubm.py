@@ -29,7 +29,7 @@ def test_a_fit_brings_its_features_and_the_method_for_its_scale(corpus, others, 
     assert (system.design.method, system.design.features) == (method, ("F3", "F1", "F2"))
     assert system.design.given_ubm
     np.testing.assert_array_equal(system.method.ubm.sigma, fit.sigma)
-    assert system.validation.metrics["cllr"] < 0.5
+    assert system.usefulness.passed
 
 
 def test_the_shell_takes_an_rds_file_and_names_for_its_columns(corpus, others, tmp_path):
