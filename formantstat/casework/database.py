@@ -152,7 +152,7 @@ def by_speaker(
     skip_bad: bool,
 ) -> list[Recording]:
     """All of each speaker's speech as one recording, in an order that the content decides."""
-    parts = defaultdict(list)
+    parts: dict[str, list[tuple[str, Measurement]]] = defaultdict(list)
     for one in corpus.recordings(results, features, least, skip_bad=skip_bad)[0]:
         parts[one.speaker] += zip(one.part_names, one.parts, strict=True)
     pooled = sorted((Recording.join(own, speaker) for speaker, own in parts.items()), key=lambda r: r.digest)

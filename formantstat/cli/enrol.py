@@ -63,7 +63,8 @@ def enrol(
     from formantstat.io.output import refuse_overwrite
 
     refuse_overwrite([out], [manifest], overwrite=True)
-    database = enrol(**options | {"where": parse_where(where)})
+    options["where"] = parse_where(where)
+    database = enrol(**options)
     database.save(out, overwrite=overwrite)
     print(database.summary(), f"Wrote {out}.", sep="\n")
 

@@ -41,7 +41,8 @@ def almaadeed2016(
     from formantstat.casework.identification import CAUTION
     from formantstat.replication.almaadeed2016 import replicate_almaadeed2016
 
-    experiment = replicate_almaadeed2016(**options | {"where": parse_where(where)})
+    options["where"] = parse_where(where)
+    experiment = replicate_almaadeed2016(**options)
     experiment.save(out)
     print(experiment.summary())
     print(f"\nThese are not the paper's corpora, which are licensed. The results are in {out}.\n{CAUTION}")

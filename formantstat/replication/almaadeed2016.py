@@ -102,8 +102,9 @@ def replicate_almaadeed2016(
                 why_not = []
             elif (wide := _wideband_rows(manifest, where, cache)) is not None:
                 others, why_not = read(Almaadeed2016, where=wide, settings=preset("wideband"))
-                *speakers, unused = protocol.split_speakers(others, options.seed)
-                rates.append(study.error_rates(*speakers, f"{others[0].condition or 'all'}, to 5.5 kHz"))
+                wide_development, wide_tested, unused = protocol.split_speakers(others, options.seed)
+                data = f"{others[0].condition or 'all'}, to 5.5 kHz"
+                rates.append(study.error_rates(wide_development, wide_tested, data))
                 why_not += unused
             found += [
                 study.by_speakers(trainers, tested, main),

@@ -15,8 +15,7 @@ from formantstat.mixture.scoring import mean_log_densities
 from formantstat.replication.almaadeed_protocol import Scorer, Speaker, Trainer
 from formantstat.speakers.adaptation import adapt
 from formantstat.speakers.almaadeed2016 import Almaadeed2016, Reading
-from formantstat.speakers.background import fit_mixture
-from formantstat.speakers.clips import Clips
+from formantstat.speakers.clips import Clips, fit_at_most
 from formantstat.speakers.protocol import Options, Sample, SpeakerMethod
 from formantstat.speakers.vowel_filter import FILTERED, VowelTable
 
@@ -139,7 +138,7 @@ class Rivals:
 
     def _fit(self, rows: np.ndarray, components: int) -> Mixture:
         affordable = max(1, min(components, len(rows) // _ROWS_A_COMPONENT))
-        return fit_mixture(rows, affordable, self.options.engine, self.options.seed)
+        return fit_at_most(rows, affordable, self.options)
 
     def _scorer(self, speakers: int, score_rows: Callable[[list[np.ndarray]], np.ndarray]) -> Scorer:
         def score(clips: Sequence[pd.DataFrame]) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from formantstat.replication.almaadeed_protocol import CLIP_SECONDS, Outcome, Sp
 from formantstat.replication.almaadeed_published import GMM, GMM_UBM, NETWORK, SCHEME
 from formantstat.replication.almaadeed_rivals import Rivals, enrolling, scheme
 from formantstat.replication.experiment import Picture, Section, Table
-from formantstat.speakers.almaadeed2016 import Almaadeed2016, Reading
+from formantstat.speakers.almaadeed2016 import Almaadeed2016, Reading, Unit
 from formantstat.speakers.vowel_filter import FILTERED, VowelTable
 
 _COMPONENTS = (1, 2, 4, 8, 12, 16, 24, 32)
@@ -30,6 +31,7 @@ class Claim:
 
 
 Study = tuple[Section, list[Claim]]
+_Items = list[str | Table | Picture]
 
 
 def by_length(outcomes: Mapping[str, Mapping[float, Outcome]]) -> Study:
@@ -69,7 +71,7 @@ def by_speakers(
         ends if len(ours) > 1 else "Too few speakers",
         bool(fall < _STABLE_WITHIN) if len(ours) > 1 else None,
     )
-    items = [
+    items: _Items = [
         _lines("speakers", "Accuracy by the number of speakers (the paper's Figure 6).", drawn, "accuracy"),
         _lines("speakers", "Time to identify a clip (the paper's Figure 8).", drawn, "clip_seconds"),
         Table("by_speakers", "The same, beside the times in the paper's Table 2.", table),
@@ -92,7 +94,7 @@ def by_components(rivals: Rivals, tested: Sequence[Speaker], whole: Mapping[str,
         f"{twelve:.1%} with 12; the best is {adapted.max():.1%}, with {best}",
         bool(adapted.max() - twelve < 0.01),
     )
-    items = [
+    items: _Items = [
         _lines(
             "components", "Accuracy by the number of components (the paper's Figure 5).", table, "accuracy"
         ),
@@ -103,8 +105,8 @@ def by_components(rivals: Rivals, tested: Sequence[Speaker], whole: Mapping[str,
 
 def by_reading(development: Sequence[Speaker], tested: Sequence[Speaker]) -> Study:
     rows = []
-    for width, unit in product((1.0, 2.0, 3.0, 100.0), ("frame", "run", "vowel")):
-        reading = Reading(width, unit)  # type: ignore[arg-type]
+    for width, unit in product((1.0, 2.0, 3.0, 100.0), get_args(Unit)):
+        reading = Reading(width, unit)
         method = scheme(development, reading, FILTERED)
         passed = sum(len(method.filtered(one.enrolment)[0]) for one in tested)
         rows.append(
@@ -177,8 +179,8 @@ def by_formants(table: pd.DataFrame, notes: Sequence[str]) -> Study:
         "A claim of identity is accepted above the score at which the development speakers' two errors are "
         "equal with three formants. The paper's Figure 9 shows the trend and gives no figures."
     )
-    items = [text, *notes, Table("by_formants", "Errors by the number of formants.", table)]
-    return Section("Number of formants", items), claims  # type: ignore[arg-type]
+    items: _Items = [text, *notes, Table("by_formants", "Errors by the number of formants.", table)]
+    return Section("Number of formants", items), claims
 
 
 def roc(whole: Mapping[str, Outcome]) -> Study:
@@ -193,11 +195,11 @@ def roc(whole: Mapping[str, Outcome]) -> Study:
         areas[SCHEME] > max(areas[NETWORK], areas[GMM_UBM]),
     )
     caption = f"Every {CLIP_SECONDS} s clip against every speaker (the paper's Figure 7)."
-    items = [
+    items: _Items = [
         Picture("roc", caption, "identification_plots:roc_plot", {"curves": curves}),
         Table("roc", "The area under each curve, and its equal error rate.", table),
     ]
-    return Section("ROC curves", items), [claim]  # type: ignore[arg-type]
+    return Section("ROC curves", items), [claim]
 
 
 def times(whole: Mapping[str, Outcome]) -> Study:

@@ -19,6 +19,8 @@ _FACTORS = (0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8)
 _MOST_TUNING_SPEAKERS, _TUNING_CLIPS, _FRAMES_A_CLIP = 60, 30, 150
 _SHORTEST_RUN = 3
 
+Unit = Literal["frame", "run", "vowel"]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -29,7 +31,7 @@ class Reading:
     """
 
     width: float = 3.0
-    unit: Literal["frame", "run", "vowel"] = "frame"
+    unit: Unit = "frame"
 
 
 @dataclass(frozen=True, eq=False)

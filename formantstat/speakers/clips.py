@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from formantstat.errors import InputError
+from formantstat.errors import FitError, InputError
 from formantstat.mixture.engines import jobs_for
 from formantstat.mixture.gaussian import Mixture
 from formantstat.parallel import map_jobs
@@ -43,17 +43,17 @@ class View:
         return np.linalg.inv(self.ubm.root).transpose(0, 2, 1)
 
     @cached_property
-    def _upper(self) -> tuple[np.ndarray, ...]:
-        return np.triu_indices(self.ubm.d)
+    def _upper(self) -> np.ndarray:
+        return np.triu(np.ones((self.ubm.d, self.ubm.d), dtype=bool))
 
     @property
     def size(self) -> int:
-        return self.ubm.G * (1 + self.ubm.d + len(self._upper[0]))
+        return self.ubm.G * (1 + self.ubm.d + int(self._upper.sum()))
 
     def statistics(self, matrix: np.ndarray) -> np.ndarray:
         """A clip's moments for each frame, in the order of `coefficients`."""
         count, first, second = self._moments(matrix)
-        return np.concatenate([count, first.ravel(), second[:, *self._upper].ravel()]) / len(matrix)
+        return np.concatenate([count, first.ravel(), second[:, self._upper].ravel()]) / len(matrix)
 
     def coefficients(self, matrix: np.ndarray) -> np.ndarray:
         """Adapt the UBM to a speaker, and expand the log ratio of each component in powers of the frame."""
@@ -68,7 +68,7 @@ class View:
         constant = np.log(weights / weights.sum() / self.ubm.pro)
         constant -= (np.linalg.slogdet(sigma)[1] + (linear * mean).sum(axis=1)) / 2
         # A cell off the diagonal stands for its mirror image too.
-        quadratic = ((identity - precision) * (1 - identity / 2))[:, *self._upper]
+        quadratic = ((identity - precision) * (1 - identity / 2))[:, self._upper]
         return self.weight * np.concatenate([constant, linear.ravel(), quadratic.ravel()])
 
     def _moments(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -175,6 +175,16 @@ def _fit_view(
 ) -> View:
     name, columns, weight, most = plan
     affordable = max(1, len(rows) // (_ROWS_A_COMPONENT_AND_COLUMN * len(columns)))
-    components, model = options.components or min(most, affordable), "VVV" if len(columns) > 1 else "V"
-    ubm = fit_mixture(rows[:, columns], components, options.engine, options.seed, model=model)
+    ubm = fit_at_most(rows[:, columns], options.components or min(most, affordable), options)
     return View(name, columns, weight / total, ubm)
+
+
+def fit_at_most(rows: np.ndarray, components: int, options: Options) -> Mixture:
+    """A full-covariance mixture, with half the components each time that the rows cannot support them."""
+    model = "VVV" if rows.shape[1] > 1 else "V"
+    try:
+        return fit_mixture(rows, components, options.engine, options.seed, model=model)
+    except FitError:
+        if components == 1:
+            raise
+    return fit_at_most(rows, components // 2, options)
