@@ -2,6 +2,8 @@ project:
   type: default
 execute:
   daemon: false
+knitr:
+  opts_chunk: {results: hold}
 fig-width: 6.5
 fig-height: 4.2
 format:
@@ -10,6 +12,9 @@ format:
     html-math-method: mathml
     toc: true
     code-overflow: wrap
+    css: style.css
+    format-links: false
+    grid: {body-width: 950px}
   typst:
     papersize: a4
     fontsize: 10pt
