@@ -154,13 +154,13 @@ def _is_manifest(given: str | Path | pd.DataFrame) -> bool:
 
 
 def labelled_frames(measured: Sequence[tuple[Entry, Measurement]]) -> pd.DataFrame:
-    """All frames in one table, with their recordings' names, manifest columns and origins."""
+    """All frames in one table, with their recordings' names, manifest columns, origins and qualities."""
     rows = []
     for entry, measurement in measured:
         ids = {"speaker": entry.speaker, "session": entry.session, "condition": entry.condition}
         labels = {"recording": entry.name} | {name: value for name, value in ids.items() if value}
         extra = {name: value for name, value in entry.extra.items() if name not in measurement.frames}
-        rows.append(extra | labels | {"measured": measurement.origin})
+        rows.append(extra | labels | measurement.labels)
     parts = [measurement.frames for _, measurement in measured]
     frames, owners = pd.concat(parts, ignore_index=True), np.repeat(range(len(parts)), list(map(len, parts)))
     for name, cells in pd.DataFrame(rows).take(owners).reset_index(drop=True).items():

@@ -50,6 +50,11 @@ class Measurement:
     origin: str
     notes: tuple[str, ...] = ()
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """The columns by which a table of its frames can still be checked against a system."""
+        return {"measured": self.origin} | ({"audio_quality": self.quality.label()} if self.quality else {})
+
     def record(self) -> dict[str, Any]:
         """All but the frames, as JSON values."""
         return {

@@ -1,5 +1,6 @@
 """What a recording's channel has done to it: bandwidth, noise and clipping."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -11,6 +12,7 @@ _TELEPHONE_HZ = (300, 3400)
 # The band ends where the long-term spectrum has fallen this far below the level of speech inside it.
 _EDGE_DB = 10.0
 _MAX_SNR_DB = 60.0
+_LABEL = re.compile(r"(\w+) (\d{4,6})Hz (\d{1,6})-(\d{1,6})Hz (-?\d{1,3}\.\d)dB (\d{1,3}\.\d\d)%", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,19 @@ class Quality:
             f"{self.codec} at {self.rate} Hz, band {self.low_hz:.0f} to {self.high_hz:.0f} Hz, "
             f"speech {self.snr_db:.0f} dB above the noise, {self.clipped:.2%} clipped"
         )
+
+    def label(self) -> str:
+        """The quality in short, for a cell of a table."""
+        band = f"{self.low_hz:.0f}-{self.high_hz:.0f}Hz"
+        return f"{self.codec} {self.rate}Hz {band} {self.snr_db:.1f}dB {self.clipped:.2%}"
+
+    @classmethod
+    def from_label(cls, label: str) -> Self | None:
+        """The inverse of `label`, or None if this is not one."""
+        if not (found := _LABEL.fullmatch(label)):
+            return None
+        rate, low_hz, high_hz, snr_db, percent = map(float, found.groups()[1:])
+        return cls(found[1], int(rate), low_hz, high_hz, snr_db, percent / 100)
 
     def state(self) -> dict[str, Any]:
         """The fields as JSON values."""

@@ -11,6 +11,7 @@ import pandas as pd
 
 from formantstat.acoustics.measurement import Measurement, frames_digest, origin_of
 from formantstat.acoustics.praat_files import read_praat_table
+from formantstat.acoustics.quality import Quality
 from formantstat.acoustics.recording import Selection
 from formantstat.acoustics.settings import PRESETS, preset
 from formantstat.errors import InputError
@@ -98,7 +99,8 @@ def split_frames(
         )
         origin = ids.get("measured") or content.origin
         title = name if len(group) == len(rows) else f"{name} ({label})"
-        measurements.append(_measurement(frames, source, sha256, origin, content.notes, title))
+        measurement = _measurement(frames, source, sha256, origin, content.notes, title)
+        measurements.append(replace(measurement, quality=_quality(ids.get("audio_quality"), title)))
     # pandas keeps attrs through slicing, editing and joining, after which only the origin still holds.
     if all(measurement.fingerprint in records for measurement in measurements):
         measurements = [
@@ -145,6 +147,18 @@ def attach_records(frames: pd.DataFrame, measurements: Iterable[Measurement]) ->
     frames = frames.copy(deep=False)
     frames.attrs = {RECORDS: _Records(json.dumps(records))}
     return frames
+
+
+def with_labels(frames: pd.DataFrame) -> pd.DataFrame:
+    """The frames with what `attrs` says of them in columns, which outlast saving, binding and merging."""
+    if RECORDS not in frames.attrs or "measured" in frames:
+        return frames
+    records = json.loads(frames.attrs[RECORDS])
+    (origin,) = _origins(records)
+    record = records.get(frames_digest(frames)) if {"F1", "F2"} <= set(frames) else None
+    return frames.assign(
+        **(Measurement.from_record(record, frames).labels if record else {"measured": origin})
+    )
 
 
 def _read(source: Source) -> tuple[FormantTable, pd.DataFrame]:
@@ -208,6 +222,17 @@ def _select(
             f"{name} has no frames{' in ' * bool(source.selection())}{source.selection()}. Check it."
         )
     return rows
+
+
+def _quality(label: str | None, name: str) -> Quality | None:
+    if not (label := optional_id(label)):
+        return None
+    if not (quality := Quality.from_label(label)):
+        raise InputError(
+            f"{name} has the audio_quality {label!r}, which is not as formantstat writes it. "
+            "Measure the audio again, or rename the column if it is your own."
+        )
+    return quality
 
 
 def _constants(frames: pd.DataFrame) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from formantstat.acoustics.tabled import with_labels
 from formantstat.casework.comparison import Comparison
 from formantstat.casework.exhibits import Exhibit
 from formantstat.casework.provenance import software_versions
@@ -95,10 +96,8 @@ def _on_disk(exhibit: Exhibit, at: int, folder: Path, overwrite: bool) -> Source
     if not isinstance(given, pd.DataFrame):
         return given.absolute()
     path = (folder / f"{exhibit.role}-{at + 1}.parquet").absolute()
-    table = pd.DataFrame(given.to_dict("series"))
+    table = pd.DataFrame(with_labels(given).to_dict("series"))
     if "path" in table and "F1" not in table:
         table["path"] = [os.path.abspath(cell) for cell in table["path"]]  # noqa: PTH100
-    elif "measured" not in table:
-        table["measured"] = exhibit.recording.parts[0].origin
     write_table(table, path, overwrite=overwrite)
     return Source(path)

@@ -114,7 +114,7 @@ class Corpus:
             if (
                 channel
                 and isinstance(result, Measurement)
-                and (self.gathered.ready[at] or not result.quality)
+                and (self.gathered.ready[at] or result.kind != "audio")
             ):
                 results[at] = InputError(
                     f"{entry.name} is a table of formants, so it cannot be passed through "

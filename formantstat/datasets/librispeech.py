@@ -11,7 +11,7 @@ CREDIT = (
     "after a telephone band and the GSM codec."
 )
 FILE = Path(__file__).with_name("librispeech.parquet")
-LABELS = ["recording", "speaker", "session", "sex", "measured"]
+LABELS = ["recording", "speaker", "session", "sex", "measured", "audio_quality"]
 
 
 def librispeech(sex: str | None = "M") -> pd.DataFrame:

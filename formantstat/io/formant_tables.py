@@ -12,7 +12,7 @@ from formantstat.io.cells import as_id, column_key, find_columns, listing, map_c
 from formantstat.io.manifest import GROUP_SPELLINGS
 
 UNKNOWN_ORIGIN = "an unnamed tool"
-IDENTITY = ("speaker", "session", "condition", "recording", "measured")
+IDENTITY = ("speaker", "session", "condition", "recording", "measured", "audio_quality")
 """The columns that tell one recording's rows from another's."""
 
 _NUMBERS = range(1, 10)
@@ -20,6 +20,7 @@ _TIME = {"time": ("time", "times", "timesec", "timeseconds", "t", "ts"), "ms": (
 _LABELS = GROUP_SPELLINGS | {
     "recording": ("recording", "filename", "file", "path", "inputfile", "sound"),
     "measured": ("measured",),
+    "audio_quality": ("audioquality",),
     "vowel": ("vowel",),
 }
 _FIRST_FORMANT = {"f1", "f1hz", "formant1", "formant1hz", "sf1", "pf1"}

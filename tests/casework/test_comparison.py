@@ -7,6 +7,7 @@ import soundfile
 
 import formantstat as fs
 from formantstat.casework.voices import judge_voice
+from formantstat.cli import main
 from formantstat.errors import FormantstatWarning, InputError, LeakageError
 
 
@@ -96,6 +97,21 @@ def test_another_bandwidth_is_refused_and_one_option_mends_it(audio_system, exam
     assert setup.questioned.case_channel is None
     assert matched.compare(known, questioned).reportable
     refused(matched, known, example / "call.wav")
+
+
+def test_measuring_into_tables_first_keeps_the_channel_guards(example, telephone, quick_train, tmp_path):
+    inputs = {"reference": example / "reference.csv", "call": telephone(example / "call.wav")}
+    for name, path in inputs.items():
+        assert main(["measure", str(path), "--out", str(tmp_path / f"{name}.csv")]) == 0
+    system, known = quick_train(tmp_path / "reference.csv"), example / "suspect.wav"
+    assert system.compare(known, example / "call.wav").notes == []
+    for questioned in (inputs["call"], tmp_path / "call.csv", fs.measure(inputs["call"])):
+        result = refused(system, known, questioned)
+        assert "bandwidth" in [check.aspect for check in result.failed]
+    result.save(tmp_path / "case")
+    assert fs.rerun(tmp_path / "case").result.reasons == result.reasons
+    with pytest.raises(InputError, match="audio_quality 'good'"):
+        system.compare(known, pd.read_csv(tmp_path / "call.csv").assign(audio_quality="good"))
 
 
 def test_a_voice_unlike_the_population_is_refused(table_system, frames_of):

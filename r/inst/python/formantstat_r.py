@@ -5,7 +5,6 @@ A dict with the key "_kind" stands for something that `from_python` in R builds.
 
 import atexit
 import inspect
-import json
 import os
 import re
 import sys
@@ -55,6 +54,11 @@ def convert(value: Any) -> dict[str, Any]:
 def categorical(codes: np.ndarray, levels: list[str], factor: bool) -> Any:
     values = pd.Categorical.from_codes(codes, levels)
     return values if factor else np.asarray(values, dtype=object)
+
+
+def nullable(flags: np.ndarray) -> Any:
+    """R's TRUE, FALSE and NA, which arrive as 1, 0 and NaN."""
+    return pd.array(flags, dtype="boolean")
 
 
 def frame(names: list[str], columns: list[Any], records: str | None) -> pd.DataFrame:
@@ -197,13 +201,11 @@ def _is_plain(value: Any) -> bool:
 
 
 def _frame_for_r(table: pd.DataFrame) -> dict[str, Any]:
-    from formantstat.acoustics.tabled import RECORDS
+    from formantstat.acoustics.tabled import RECORDS, with_labels
 
     records = table.attrs.get(RECORDS)
-    if records and "measured" not in table:
-        # cbind, merge and their kin drop attributes, and rbind would give all rows the first table's.
-        (origin,) = {record["origin"] for record in json.loads(records).values()}
-        table = table.assign(measured=origin)
+    # cbind, merge and their kin drop attributes, and rbind would give all rows the first table's.
+    table = with_labels(table)
     if any(table.index.names) or table.index.dtype.kind == "O":
         table = table.reset_index(allow_duplicates=True)
     return {
