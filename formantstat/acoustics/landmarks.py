@@ -63,6 +63,8 @@ def in_step(pairs: np.ndarray, first: np.ndarray, second: np.ndarray, spans: np.
     Each row is a landmark that a pair shares, as the `first` and `second` have it, and their longer `span`.
     """
     often = np.flatnonzero(_counts(pairs) >= _LEAST_VOTES)
+    if not len(often):
+        return np.zeros(0, int)
     pairs, first, second = pairs[often], first[often], second[often]
     f2 = [(marks % np.uint64(1 << _F2_BITS)).astype(int) for marks in (first, second)]
     shared = pd.DataFrame(
