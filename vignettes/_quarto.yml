@@ -2,8 +2,6 @@ project:
   type: default
 execute:
   daemon: false
-knitr:
-  opts_chunk: {results: hold}
 fig-width: 6.5
 fig-height: 4.2
 format:
@@ -19,3 +17,4 @@ format:
     papersize: a4
     fontsize: 10pt
     margin: {x: 2cm, y: 2cm}
+    include-before-body: {text: "#set par(justify: false)"}

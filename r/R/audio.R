@@ -19,7 +19,8 @@
 #'   * `skip_bad`: `TRUE` leaves out bad recordings, with a warning.
 #' @return `fs_measure()` gives a data frame with a row for each frame: `time` (s), `F1`, `F2`, `F3`, ...,
 #'   `B1`, ... (Hz). With several recordings, `recording`, `speaker` and `session` tell them apart. Keep the
-#'   column `measured`: by it, a system knows that frames were measured as its own were.
+#'   columns `measured` and `audio_quality`: by them, a system checks that frames were measured and recorded
+#'   as its own were.
 #' @examples
 #' folder <- fs_write_example(tempfile())
 #' frames <- fs_measure(file.path(folder, "call.wav"), end = 8, cache = FALSE)

@@ -25,6 +25,11 @@ option_to_python <- function(x, name) {
   to_python(x)
 }
 
+# numpy's arrays have no names, and new rows are matched to a fit's columns by name.
+with_column_names <- function(x) {
+  if (is.matrix(x) && !is.null(colnames(x)) && all(nzchar(colnames(x)))) as.data.frame(x) else x
+}
+
 scalar_to_python <- function(x) {
   if (is.na(x)) return(NULL)
   if (is.logical(x)) return(as.vector(x))
@@ -58,6 +63,9 @@ column_to_python <- function(column, name) {
     fail(sprintf("The column %s holds a list or a matrix. Leave it out, or make plain columns of it.", name))
   }
   dim(column) <- NULL
+  if (is.logical(column) && anyNA(column) && !all(is.na(column))) {
+    return(python()$nullable(vector_to_python(column)))
+  }
   vector_to_python(column)
 }
 

@@ -6,7 +6,8 @@
 #' Sys.setenv(RETICULATE_PYTHON = "/path/to/python")
 #' ```
 #'
-#' [fs_doctor()] shows what is in use.
+#' For a Python from conda, reticulate also needs conda, mamba or micromamba on `PATH`, or named in
+#' `RETICULATE_CONDA`. [fs_doctor()] shows what is in use.
 #'
 #' @section Conditions:
 #' Every error has the class `formantstat_error`, and one of these:

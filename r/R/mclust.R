@@ -24,25 +24,25 @@
 #' table(fit$classification, iris$Species)
 #' @export
 fs_mclust <- function(data, G = NULL, model_names = NULL, ...) {
-  call_python("mclust", list(data, G, model_names, ...))
+  call_python("mclust", list(with_column_names(data), G, model_names, ...))
 }
 
 #' @rdname fs_mclust
 #' @export
 fs_density_mclust <- function(data, G = NULL, model_names = NULL, ...) {
-  call_python("density_mclust", list(data, G, model_names, ...))
+  call_python("density_mclust", list(with_column_names(data), G, model_names, ...))
 }
 
 #' @rdname fs_mclust
 #' @export
 fs_mclust_bic <- function(data, G = NULL, model_names = NULL, ...) {
-  call_python("mclust_bic", list(data, G, model_names, ...))
+  call_python("mclust_bic", list(with_column_names(data), G, model_names, ...))
 }
 
 #' @rdname fs_mclust
 #' @export
 fs_mclust_icl <- function(data, G = NULL, model_names = NULL, ...) {
-  call_python("mclust_icl", list(data, G, model_names, ...))
+  call_python("mclust_icl", list(with_column_names(data), G, model_names, ...))
 }
 
 #' Discriminant analysis and resampling as in mclust
@@ -64,7 +64,9 @@ fs_mclust_icl <- function(data, G = NULL, model_names = NULL, ...) {
 #' analysis <- fs_mclust_da(iris[1:4], iris$Species, model_names = "VEV", model_type = "EDDA")
 #' analysis$cross_validate(5)
 #' @export
-fs_mclust_da <- function(data, classes, ...) call_python("mclust_da", list(data, classes, ...))
+fs_mclust_da <- function(data, classes, ...) {
+  call_python("mclust_da", list(with_column_names(data), classes, ...))
+}
 
 #' @rdname fs_mclust_da
 #' @export
@@ -73,7 +75,7 @@ fs_mclust_bootstrap <- function(fit, ...) call_python("mclust_bootstrap", list(f
 #' @rdname fs_mclust_da
 #' @export
 fs_mclust_bootstrap_lrt <- function(data, model_name, ...) {
-  call_python("mclust_bootstrap_lrt", list(data, model_name, ...))
+  call_python("mclust_bootstrap_lrt", list(with_column_names(data), model_name, ...))
 }
 
 #' Convert to and from mclust's objects

@@ -149,13 +149,14 @@ as.data.frame.fs_object <- function(x, row.names = NULL, # nolint: object_name_l
 predict.fs_object <- function(object, newdata = NULL, ...) {
   if (is.numeric(newdata) && is.null(dim(newdata))) newdata <- as.array(newdata)
   makers <- "fs_mclust(), fs_mclust_da(), fs_calibrate() or fs_train()"
-  call_method(object, "predict", list(newdata, ...), makers)
+  call_method(object, "predict", list(with_column_names(newdata), ...), makers)
 }
 
 #' @rdname predict.fs_object
 #' @export
 predict.fs_calibration <- function(object, newdata, ...) {
   if (is.data.frame(newdata)) return(object$apply(newdata))
+  if (all(object$columns %in% colnames(newdata))) newdata <- newdata[, object$columns, drop = FALSE]
   if (NCOL(newdata) != length(object$columns)) {
     fail(sprintf("Give each trial a score for each of: %s.", toString(object$columns)))
   }

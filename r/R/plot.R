@@ -17,7 +17,8 @@
 #' plot(fs_mclust(faithful, G = 2, model_names = "VVV"), "density")
 #' @export
 plot.fs_object <- function(x, ...) {
-  plot(call_method(x, "plot", list(...), "a verb that gives a figure"))
+  if (!"plot" %in% members(x)) fail(sprintf("An %s has no figure. Try as.data.frame().", class(x)[1]))
+  plot(call_python("plot", list(...), x))
   invisible(x)
 }
 

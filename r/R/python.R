@@ -10,7 +10,12 @@ python <- function() {
 
 start_python <- function() {
   if (!reticulate::py_available()) {
-    # RETICULATE_PYTHON overrides this suggestion. With neither, reticulate would download an empty Python.
+    if (!nzchar(Sys.getenv("RETICULATE_USE_MANAGED_VENV"))) {
+      # Where no Python starts, reticulate would download an empty one.
+      Sys.setenv(RETICULATE_USE_MANAGED_VENV = "no")
+      on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
+    }
+    # RETICULATE_PYTHON overrides this suggestion.
     found <- c(file.path(dirname(Sys.which("formantstat")), "python"), Sys.which(c("python", "python3")))
     for (path in utils::head(found[file.exists(found)], 1)) reticulate::use_python(path, required = FALSE)
   }
@@ -35,7 +40,8 @@ stop_for_setup <- function(failure) {
   message <- paste0(
     where, " cannot load formantstat: ", sub("\n.*", "", conditionMessage(failure)), "\n",
     "Install the Python package (`pip install .` in the project's folder). Then restart R and, before ",
-    "anything else, run Sys.setenv(RETICULATE_PYTHON = \"/path/to/that/python\")."
+    "anything else, run Sys.setenv(RETICULATE_PYTHON = \"/path/to/that/python\"). ",
+    "A Python from conda also needs conda, mamba or micromamba on PATH, or named in RETICULATE_CONDA."
   )
   fail(message, "setup_error")
 }

@@ -16,7 +16,8 @@ project's folder with \verb{pip install .}, and name that Python before the firs
 \if{html}{\out{<div class="sourceCode">}}\preformatted{Sys.setenv(RETICULATE_PYTHON = "/path/to/python")
 }\if{html}{\out{</div>}}
 
-\code{\link[=fs_doctor]{fs_doctor()}} shows what is in use.
+For a Python from conda, reticulate also needs conda, mamba or micromamba on \code{PATH}, or named in
+\code{RETICULATE_CONDA}. \code{\link[=fs_doctor]{fs_doctor()}} shows what is in use.
 }
 
 \section{Conditions}{

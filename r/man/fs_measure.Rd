@@ -36,7 +36,8 @@ For \code{fs_measure()} only:
 \value{
 \code{fs_measure()} gives a data frame with a row for each frame: \code{time} (s), \code{F1}, \code{F2}, \code{F3}, ...,
 \code{B1}, ... (Hz). With several recordings, \code{recording}, \code{speaker} and \code{session} tell them apart. Keep the
-column \code{measured}: by it, a system knows that frames were measured as its own were.
+columns \code{measured} and \code{audio_quality}: by them, a system checks that frames were measured and recorded
+as its own were.
 }
 \description{
 \code{fs_measure()} gives the frames that Praat measured and formantstat kept. \code{fs_inspect()} keeps every frame

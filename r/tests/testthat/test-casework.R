@@ -27,6 +27,7 @@ test_that("a case has one LR in R, Python and the shell, whichever saved the sys
   # Frames keep how they were measured through cbind, which drops attributes.
   frames <- cbind(fs_measure("suspect.wav"), speaker = "suspect")
   again <- predict(fs_load("from-python.fstat"), frames, fs_measure("other-call.wav"))
+  expect_identical(again$checks, result$checks)
   expect_equal(c(again$log10_lr, again$log10_lr_unbounded), figures, tolerance = 1e-12)
 
   manifest <- utils::read.csv("new-speakers.csv", stringsAsFactors = TRUE)

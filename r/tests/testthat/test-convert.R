@@ -5,13 +5,16 @@ test_that("data frames come back as they went", {
   trials$count <- 1:144
   trials$level <- factor(rep(c("b", NA, "a"), 48), c("b", "a", "unused"))
   back <- fs_cross_validate(trials)$trials
-  expect_equal(back[names(trials)], transform(trials, flag = as.double(flag)), ignore_attr = "out.attrs")
+  expect_equal(back[names(trials)], trials, ignore_attr = "out.attrs")
   expect_type(back$same_speaker, "logical")
   expect_s3_class(fs_cross_validate(tibble::as_tibble(trials))$trials, "tbl_df")
 })
 
 test_that("a missing value never becomes a number", {
   expect_error(fs_cllr(c(1, 2, -1), c(TRUE, NA, FALSE)), class = "formantstat_input_error")
+  trials <- transform(simulated_trials(), same_speaker = known_speaker == questioned_speaker)
+  trials$same_speaker[2] <- NA
+  expect_error(fs_cross_validate(trials), class = "formantstat_input_error")
   expect_error(fs_mclust(c(1:20, NA)), "missing", class = "formantstat_input_error")
 })
 
@@ -46,6 +49,20 @@ test_that("Python starts on first use, and a wrong one is named and not replaced
   ))
   expect_match(output, "cannot load formantstat", all = FALSE)
   expect_identical(output[length(output)], empty)
+})
+
+test_that("with no Python at all, none is downloaded", {
+  withr::local_envvar(RETICULATE_PYTHON = NA, RETICULATE_USE_MANAGED_VENV = NA, R_TESTS = NA)
+  output <- run(file.path(R.home("bin"), "Rscript"), "-e", paste(
+    "library(formantstat); Sys.setenv(PATH = tempdir(), HOME = tempdir());",
+    "Sys.unsetenv(c('VIRTUAL_ENV', 'R_SESSION_INITIALIZED'));",
+    "trace(utils::download.file, quote(stop('A download began.')), print = FALSE);",
+    "tryCatch(fs_doctor(), formantstat_setup_error = function(e) writeLines(conditionMessage(e)));",
+    "writeLines(Sys.getenv('RETICULATE_USE_MANAGED_VENV', 'unset'))"
+  ))
+  expect_match(output, "cannot load formantstat", all = FALSE)
+  expect_no_match(output, "Downloading|A download began")
+  expect_true("unset" %in% output)
 })
 
 test_that("the help names every argument of the Python functions", {

@@ -25,7 +25,8 @@ test_that("a calibration predicts bounded LRs, and is saved and loaded", {
 test_that("scores are fused from columns or from a matrix", {
   trials <- transform(simulated_trials(), same = known_speaker == questioned_speaker)
   trials$other <- trials$other + 2 * trials$same
-  expect_identical(fs_calibrate(trials, columns = c("score", "other"))$columns, c("score", "other"))
+  named <- fs_calibrate(trials, columns = c("score", "other"))
+  expect_equal(predict(named, cbind(other = 1, score = 2)), predict(named, cbind(2, 1)))
   fused <- fs_calibrate(cbind(trials$score, trials$other), trials$same)
   expect_equal(predict(fused, cbind(2, 1)), fused$offset + sum(fused$weights * c(2, 1)))
 })

@@ -33,6 +33,12 @@ test_that("a fit has R's usual methods", {
   expect_null(fit$log)
 })
 
+test_that("a matrix keeps its column names", {
+  fit <- fs_mclust(as.matrix(faithful), G = 2, model_names = "VVV", engine = "native")
+  expect_identical(colnames(as_mclust(fit)$data), names(faithful))
+  expect_equal(predict(fit, as.matrix(faithful[2:1]))$log_density, predict(fit)$log_density)
+})
+
 test_that("plots are drawn on R's device", {
   fit <- fs_mclust(faithful, G = 2, model_names = "VVV", engine = "native")
   path <- withr::local_tempfile(fileext = ".png")
