@@ -43,14 +43,17 @@ def firsts(database, clips):
 
 def accuracy(database, tests):
     print(f"Top-1 accuracy among {len(database.speakers)} speakers")
-    found = {}
+    # The default's design was chosen on the clips of the first, third, fifth... speaker in numerical order.
+    found, untouched = {}, sorted(database.speakers, key=lambda name: (len(name), name))[1::2]
     for name, clips in tests.items():
         ranking = firsts(database, clips)
         found[name] = ranking["right"].mean()
         named = (ranking["right"] & (ranking["decision"] == "candidate")).mean()
         refused = (ranking["decision"] == "refused").sum()
+        held_out = ranking["right"][clips["speaker"].isin(untouched)].mean()
         print(
-            f"  {name:28} {found[name]:6.1%} of {len(clips):5,}; a candidate {named:6.1%}; {refused} refused"
+            f"  {name:28} {found[name]:6.1%} of {len(clips):5,} (held-out half {held_out:.1%}); "
+            f"named as a candidate {named:.1%}; {refused} refused"
         )
     return found
 

@@ -164,8 +164,8 @@ def by_speaker(
                 warnings.warn(message, FormantstatWarning, stacklevel=3)
     if short := sorted(one.speaker for one in pooled if one.seconds < _SHORT_ENROLMENT_SECONDS):
         warnings.warn(
-            f"These speakers have under {_SHORT_ENROLMENT_SECONDS} s of vowels, so they will often be missed: "
-            f"{listing(short)}. Enrol about 30 s of each one's speech.",
+            f"These speakers have under {_SHORT_ENROLMENT_SECONDS} s of vowels, so they will often be "
+            f"missed: {listing(short)}. Enrol about 30 s of each one's speech.",
             FormantstatWarning,
             stacklevel=3,
         )

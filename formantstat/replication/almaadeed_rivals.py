@@ -63,7 +63,7 @@ class Rivals:
         return train
 
     def least_distance(self, enrolments: Sequence[pd.DataFrame]) -> Scorer:
-        """The distance in Hz between each vowel's mean in the clip and the speaker's, averaged over frames."""
+        """The distance in Hz from each vowel's mean in the clip to the speaker's, averaged over frames."""
         table = self.paper.vowels.mean
         stored = self.paper.enrol(enrolments).reshape(-1, *table.shape)
         stored = np.where(stored > 0, stored, table)

@@ -221,8 +221,8 @@ def times(whole: Mapping[str, Outcome]) -> Study:
         ),
     ]
     text = (
-        "These are this machine's processor times and the paper's are another's, in Matlab, so only the order "
-        "of the methods can be compared. Measuring the formants and setting the thresholds are not counted."
+        "These are this machine's processor times and the paper's are another's, in Matlab, so only the "
+        "order of the methods can be compared. Measuring formants and setting thresholds are not counted."
     )
     table = Table("times", "Seconds, beside the paper's Tables 4 and 5 for YOHO.", pd.DataFrame(rows))
     return Section("Times", [text, table]), claims

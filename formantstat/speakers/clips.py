@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -22,11 +22,19 @@ from formantstat.speakers.features import choose_features, feature_matrix, slope
 from formantstat.speakers.protocol import Options, Sample
 
 _CEPSTRUM = re.compile(r"C\d+")
-_SLOPED_CEPSTRA = 10
+_SLOPED_CEPSTRA = 12
 _MOST_BACKGROUND_ROWS = 20_000
 _ROWS_A_COMPONENT_AND_COLUMN = 15
-# The UBM counts for this many frames in a component's weight and mean, and for each column in its covariance.
-_RELEVANCE, _RELEVANCE_A_COLUMN = 16.0, 2.5
+# The UBM counts for this many frames in a component's mean (twice as many in its weight), and for each column
+# in its covariance.
+_RELEVANCE, _RELEVANCE_A_COLUMN = 8.0, 1.6
+
+
+class _Plan(NamedTuple):
+    name: str
+    columns: list[int]
+    weight: float
+    most_components: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +70,7 @@ class View:
         mean = first / (count + _RELEVANCE)[:, None]
         scatter = second - first[:, :, None] * mean[:, None, :]
         sigma = (scatter + prior * identity) / (count + prior)[:, None, None]
-        weights = count + _RELEVANCE * self.ubm.G * self.ubm.pro
+        weights = count + 2 * _RELEVANCE * self.ubm.G * self.ubm.pro
         precision = np.linalg.inv(sigma)
         linear = np.einsum("gij,gj->gi", precision, mean)
         constant = np.log(weights / weights.sum() / self.ubm.pro)
@@ -107,7 +115,7 @@ class Clips:
         samples = in_content_order(background, features)
         rows = pooled_rows(samples, lambda frames: _matrix(frames, features), _MOST_BACKGROUND_ROWS)
         plans = _plan_views(features)
-        total = sum(weight for _, _, weight, _ in plans)
+        total = sum(plan.weight for plan in plans)
         with jobs_for(options.engine):
             views = map_jobs(partial(_fit_view, rows, options, total), plans, threads=True)
         return cls(features, tuple(views))
@@ -159,20 +167,21 @@ def _matrix(frames: pd.DataFrame, features: Sequence[str]) -> np.ndarray:
     return np.hstack([values, slopes(frames, values[:, sloped])])
 
 
-def _plan_views(features: Sequence[str]) -> list[tuple[str, list[int], float, int]]:
-    """Each view's name, columns, weight and greatest number of components."""
-    everything, cepstra = list(range(len(features))), _cepstra(features)
-    formants = [at for at in everything if at not in cepstra and features[at] != "F0"]
-    moving = cepstra + [len(features) + at for at in range(min(len(cepstra), _SLOPED_CEPSTRA))]
-    plans = [("formants", formants, 1.0, 24), ("cepstra", moving, 1.0, 12)]
-    if everything != formants:
-        plans.append(("all features", everything, 1.0, 12))
-    return [plan for plan in plans if plan[1]]
+def _plan_views(features: Sequence[str]) -> list[_Plan]:
+    cepstra = _cepstra(features)
+    formants = [at for at, name in enumerate(features) if at not in cepstra and name != "F0"]
+    sloped = [len(features) + at for at in range(min(len(cepstra), _SLOPED_CEPSTRA))]
+    plans = [
+        _Plan("formants", formants, 0.2, 24),
+        _Plan("formants and F0", [*formants, features.index("F0")] if "F0" in features else [], 0.1, 12),
+        # These two divide speech differently, and so make different mistakes.
+        _Plan("fine spectrum", cepstra + sloped[:10], 1.0, 20),
+        _Plan("moving spectrum", cepstra[:_SLOPED_CEPSTRA] + sloped, 1.0, 16),
+    ]
+    return [plan for plan in plans if plan.columns]
 
 
-def _fit_view(
-    rows: np.ndarray, options: Options, total: float, plan: tuple[str, list[int], float, int]
-) -> View:
+def _fit_view(rows: np.ndarray, options: Options, total: float, plan: _Plan) -> View:
     name, columns, weight, most = plan
     affordable = max(1, len(rows) // (_ROWS_A_COMPONENT_AND_COLUMN * len(columns)))
     ubm = fit_at_most(rows[:, columns], options.components or min(most, affordable), options)
