@@ -52,8 +52,10 @@ def convert(value: Any) -> dict[str, Any]:
 
 
 def categorical(codes: np.ndarray, levels: list[str], factor: bool) -> Any:
-    values = pd.Categorical.from_codes(codes, levels)
-    return values if factor else np.asarray(values, dtype=object)
+    if factor:
+        return pd.Categorical.from_codes(codes, levels)
+    # Typing the few levels is much quicker than having pandas type every row.
+    return pd.Series(levels).array.take(codes, allow_fill=True)
 
 
 def nullable(flags: np.ndarray) -> Any:
@@ -62,7 +64,7 @@ def nullable(flags: np.ndarray) -> Any:
 
 
 def frame(names: list[str], columns: list[Any], records: str | None) -> pd.DataFrame:
-    table = pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis=1)
+    table = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)
     if records:
         from formantstat.acoustics.tabled import RECORDS
 

@@ -3,6 +3,7 @@ test_that("data frames come back as they went", {
   trials$text <- rep(c("007", NA, "é"), 48)
   trials$flag <- rep(c(TRUE, NA, FALSE), 48)
   trials$count <- 1:144
+  trials$blank <- NA_character_
   trials$level <- factor(rep(c("b", NA, "a"), 48), c("b", "a", "unused"))
   back <- fs_cross_validate(trials)$trials
   expect_equal(back[names(trials)], trials, ignore_attr = "out.attrs")
