@@ -2,8 +2,8 @@
 
     python benchmarks/r_overhead.py manifest.csv [COLUMN=VALUE ...] [--repeats N]
 
-Each run is a new process with an empty cache, so R's and Python's start both count. The frames cross into R as
-a data frame and back again, which is the most that a job can ask of the conversion.
+Each run is a new process with an empty cache, so R's and Python's start both count. The frames cross into R
+as a data frame and back again, which is the most that a job can ask of the conversion.
 """
 
 import argparse
@@ -27,7 +27,8 @@ library(formantstat)
 given <- commandArgs(trailingOnly = TRUE)
 where <- setNames(as.list(sub("^[^=]*=", "", given[-1])), sub("=.*", "", given[-1]))
 frames <- fs_measure(given[1], where = where)
-cat(nrow(frames), format(fs_validate(fs_train(frames, engine = "native"))$metrics$cllr, digits = 17), sep = "\\n")
+cllr <- fs_validate(fs_train(frames, engine = "native"))$metrics$cllr
+cat(nrow(frames), format(cllr, digits = 17), sep = "\\n")
 """
 
 
