@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import VARIABLES
 
-ON_THE_CORPUS = ("measuring_speed", "whole_jobs", "mixture_speed", "identification")
+ON_THE_CORPUS = ("measuring_speed", "whole_jobs", "mixture_speed", "identification", "r_overhead")
 ON_SIMULATED_INPUTS = ("features", "many_speakers", "evidence_speed", "long_recording")
 
 

@@ -12,7 +12,10 @@ from formantstat.acoustics.quality import Quality
 from formantstat.casework.recordings import Recording
 from formantstat.casework.voices import judge_voice, voice_limits
 
-MATCH_CASE = 'Train and validate a system for this case: add --match-case RESULT.json to "formantstat train".'
+MATCH_CASE = (
+    'Train and validate a system for this case: add --match-case RESULT.json to "formantstat train", '
+    "or give the result as match_case in Python or R."
+)
 
 # Limits lie beyond these quantiles of the reference recordings, so that one odd recording does not move them.
 _TAILS = (0.05, 0.95)

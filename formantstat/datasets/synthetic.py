@@ -15,7 +15,7 @@ _MANIFESTS = {
 _CASE = {"suspect.wav": (32, 1), "call.wav": (32, 2), "other-call.wav": (33, 2)}
 
 
-def write_example(folder: str | Path) -> None:
+def write_example(folder: str | Path, *, overwrite: bool = False) -> None:
     """Write reference.csv, new-speakers.csv, their audio/, suspect.wav, call.wav and other-call.wav.
 
     The suspect is the speaker of call.wav. Figures from synthetic voices say nothing of real ones.
@@ -35,7 +35,7 @@ def write_example(folder: str | Path) -> None:
     recordings = _CASE | {
         path: (speaker, session) for rows in tables.values() for path, speaker, session in rows
     }
-    refuse_overwrite([folder / name for name in (*tables, *recordings)], [], overwrite=False)
+    refuse_overwrite([folder / name for name in (*tables, *recordings)], [], overwrite)
     for path, (speaker, session) in recordings.items():
         write_wav(folder / path, synthesise_speech(speaker, session, seconds=_SECONDS, rate=_RATE), _RATE)
     for name, rows in tables.items():

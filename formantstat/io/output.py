@@ -83,7 +83,7 @@ def refuse_overwrite(outputs: Iterable[str | Path], inputs: Iterable[str | Path]
             raise OutputError(f"{output} is an input, and inputs are never overwritten. Choose another name.")
     if not overwrite:
         raise OutputError(
-            f"{existing[0]} already exists. Choose another name, or replace it with --overwrite."
+            f"{existing[0]} already exists. Choose another name, or give --overwrite (overwrite=True)."
         )
 
 

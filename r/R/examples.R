@@ -7,6 +7,7 @@
 #'
 #' @param sex `"M"`, `"F"`, or `NULL` for both.
 #' @param folder Where to write.
+#' @param overwrite Whether to replace files of the same names.
 #' @return A data frame of frames with `recording`, `speaker` and `session`; or `folder`, invisibly.
 #' @examples
 #' head(fs_librispeech())
@@ -15,7 +16,7 @@ fs_librispeech <- function(sex = "M") call_python("datasets.librispeech", list(s
 
 #' @rdname fs_librispeech
 #' @export
-fs_write_example <- function(folder) {
-  call_python("datasets.write_example", list(folder))
+fs_write_example <- function(folder, overwrite = FALSE) {
+  call_python("datasets.write_example", list(folder, overwrite = overwrite))
   invisible(folder)
 }

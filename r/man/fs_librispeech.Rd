@@ -7,12 +7,14 @@
 \usage{
 fs_librispeech(sex = "M")
 
-fs_write_example(folder)
+fs_write_example(folder, overwrite = FALSE)
 }
 \arguments{
 \item{sex}{\code{"M"}, \code{"F"}, or \code{NULL} for both.}
 
 \item{folder}{Where to write.}
+
+\item{overwrite}{Whether to replace files of the same names.}
 }
 \value{
 A data frame of frames with \code{recording}, \code{speaker} and \code{session}; or \code{folder}, invisibly.
