@@ -23,6 +23,7 @@ ENROLMENT_SECONDS = 30
 LEAST_ACCURACY, MOST_TIMES_MEASURING = 0.95, 10
 # Ten times the speakers may take this many times as long to enrol.
 MOST_GROWTH = 12
+OPEN_SET = ("same recording, 3 s", "another session and handset")
 
 
 def clips_of(rows, seconds, every):
@@ -59,19 +60,30 @@ def accuracy(database, tests):
 
 
 def false_alarms(enrolment, tests, method):
-    """Enrol some speakers, and try the clips of the others, whom that database has never met."""
-    print("False alarms where 5% are allowed, as the mean (and range) over draws of the enrolled speakers")
-    for size, draws in ((10, 4), (60, 2)):
+    """Enrol some speakers, and try their clips and those of the others, whom that database has never met."""
+    print("With 5% false alarms allowed, as the mean (and range) over draws of the enrolled speakers")
+    for size, others, draws in ((5, 50, 4), (20, 0, 6), (60, 0, 6)):
         rates = {name: [] for name in tests}
         for draw in range(draws):
-            chosen = enrolment.sample(frac=1, random_state=1).iloc[draw * size : (draw + 1) * size]
-            database = fs.enrol(chosen, method=method)
+            drawn = enrolment.sample(size + others, random_state=draw)
+            database = fs.enrol(drawn[:size], background=drawn[size:] if others else None, method=method)
             for name, clips in tests.items():
-                unknown = clips[~clips["speaker"].isin(chosen["speaker"])]
-                ranking = firsts(database, unknown.iloc[:: max(1, len(unknown) // 300)])
-                rates[name].append((ranking["decision"] == "candidate").mean())
+                known, unknown = (
+                    firsts(database, some.sample(min(len(some), 200), random_state=draw))
+                    for some in (
+                        clips[clips["speaker"].isin(database.speakers)],
+                        clips[~clips["speaker"].isin(drawn["speaker"])],
+                    )
+                )
+                named = known["right"] & (known["decision"] == "candidate")
+                rates[name].append(((unknown["decision"] == "candidate").mean(), named.mean()))
+        print(f"  {size} enrolled, with a background of {others}")
         for name, own in rates.items():
-            print(f"  {size:3} enrolled, {name:28} {np.mean(own):6.1%} ({min(own):.1%} to {max(own):.1%})")
+            alarms, named = np.transpose(own)
+            print(
+                f"    {name:28} false alarms {alarms.mean():5.1%} ({alarms.min():.1%} to {alarms.max():.1%})"
+                f"; the right speaker named {named.mean():.0%}"
+            )
 
 
 def simulated(real, count, frames=300):
@@ -141,7 +153,7 @@ def main():
         found = accuracy(fs.enrol(enrolment, method=arguments.method), tests)
         met &= found["same recording, 3 s"] >= LEAST_ACCURACY
     if arguments.only in (None, "false-alarms"):
-        false_alarms(enrolment, tests, arguments.method)
+        false_alarms(enrolment, {name: tests[name] for name in OPEN_SET}, arguments.method)
     if arguments.only in (None, "speed"):
         met &= speed(enrolment, arguments.method, arguments.speakers)
     return 0 if met else "A target was missed."

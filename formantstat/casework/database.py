@@ -29,6 +29,7 @@ from formantstat.speakers.methods import method_class
 
 KIND, _VERSION = "database", 1
 _SHORT_ENROLMENT_SECONDS = 3
+_AMPLE_TEACHERS = 25
 
 
 @dataclass(eq=False, repr=False)
@@ -102,7 +103,11 @@ class Database:
         """What it holds and how its false alarms were measured, as text."""
         method = self.candidates.method
         heading = f"Database: {len(self.speakers):,} speakers, method {method.name}"
-        return "\n".join([f"{heading} on {listing(method.features)}", false_alarm_statement(self), CAUTION])
+        taught = f"The method learned from {len(self.teachers)} speaker(s)."
+        if len(self.teachers) < _AMPLE_TEACHERS:
+            taught += " It does better with more: enrol again with other people as a --background."
+        lines = [f"{heading} on {listing(method.features)}", taught, false_alarm_statement(self), CAUTION]
+        return "\n".join(lines)
 
     __repr__ = summary
 

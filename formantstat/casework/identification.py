@@ -14,7 +14,7 @@ from formantstat.acoustics.gathering import Gathered, Input, gather
 from formantstat.acoustics.measurement import Measurement
 from formantstat.acoustics.overlap import find_overlaps, marks
 from formantstat.acoustics.settings import PRESETS, Settings
-from formantstat.casework.strangers import FEWEST_STRANGERS
+from formantstat.casework.strangers import FEWEST_STRANGERS, field_score
 from formantstat.errors import FormantstatWarning, InputError
 from formantstat.io.cells import listing
 from formantstat.io.manifest import with_unique_names
@@ -33,6 +33,7 @@ _TYPES = {
     "speaker": object,
     "score": float,
     "decision": object,
+    "lead": float,
     "false_alarm_rate": float,
     "vowel_seconds": float,
     "note": object,
@@ -67,9 +68,10 @@ def identify(
     any of `channel`, `start`, `end`, `textgrid`, `tier`, `labels` and `formant_set`.
 
     A `recording` gets a row for each of its `top` speakers (None: all), with `rank`, `speaker` and `score`.
-    `false_alarm_rate` is how often a stranger's clip of that length scored as high with anyone. The
-    `decision` is "candidate" if that is at most `false_alarm`, and else "below threshold" or, if the clip has
-    no candidate, "none of these". It is "undecided" where the rate is unknown, and "refused", in one row, for
+    `lead` is the score less the mean of the second and third (among under ten speakers, the score), and
+    `false_alarm_rate` is how often a stranger's clip of that length gave anyone such a lead. The `decision`
+    is "candidate" if that is at most `false_alarm`, and else "below threshold" or, if the clip has no
+    candidate, "none of these". It is "undecided" where the rate is unknown, and "refused", in one row, for
     an unusable clip; `note` says why.
     """
     if isinstance(database, str | Path):
@@ -161,7 +163,7 @@ def _usable(result: Measurement | InputError, database: "Database") -> Measureme
 
 
 def _refusal(name: str, error: InputError) -> tuple[Any, ...]:
-    return name, None, None, None, REFUSED, None, None, str(error)
+    return name, None, None, None, REFUSED, None, None, None, str(error)
 
 
 def _ranking(
@@ -169,6 +171,7 @@ def _ranking(
 ) -> Iterator[tuple[Any, ...]]:
     order = np.argsort(-scores, kind="stable")
     tied = int(np.count_nonzero(scores == scores[order[0]]))
+    leads = scores - field_score(scores[order], len(scores))
     order = order[:top]
     alarms = database.strangers.at_length(len(clip.frames))
     decision, rates, notes = UNDECIDED, np.full(len(order), np.nan), []
@@ -180,7 +183,7 @@ def _ranking(
     elif alarms is None:
         notes.append(_TOO_FEW)
     else:
-        rates = alarms.rates(scores[order])
+        rates = alarms.rates(leads[order])
         if allowed < alarms.lowest_rate:
             notes.append(
                 f"At this length the database cannot show a false-alarm rate under {alarms.lowest_rate:.2g}. "
@@ -198,4 +201,4 @@ def _ranking(
         notes.append(f"{tied} speakers share the top score, and their order means nothing.")
     for rank, (at, rate) in enumerate(zip(order, rates, strict=True), 1):
         speaker, verdict = database.candidates.speakers[at], CANDIDATE if rate <= allowed else decision
-        yield name, rank, speaker, scores[at], verdict, rate, clip.vowel_seconds, " ".join(notes)
+        yield name, rank, speaker, scores[at], verdict, leads[at], rate, clip.vowel_seconds, " ".join(notes)

@@ -1,7 +1,7 @@
 """Almaadeed, Aggoun and Amira (2016): speaker identification from vowel formants."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from formantstat.acoustics.measuring import assess_sources
 from formantstat.acoustics.quality import Quality
 from formantstat.acoustics.settings import Settings, preset
 from formantstat.casework.corpus import Corpus
+from formantstat.casework.identification import CAUTION
 from formantstat.errors import InputError
 from formantstat.io.tables import Where
 from formantstat.mixture.diagnostics import NarrowComponentWarning
@@ -119,22 +120,20 @@ def replicate_almaadeed2016(
     if not mfcc:
         notes.append("Formants from the MFCC envelope were left out: they need audio, and these are tables.")
 
+    compared = {SCHEME: main[SCHEME], **mfcc, **simple, **main}
     rows = [
         {"method": name, "accuracy": one.accuracy}
         | dict(zip(("accuracy_low", "accuracy_high"), one.interval(options.seed), strict=True))
         | published.beside(published.ACCURACY.get(name))
-        for name, one in {SCHEME: main[SCHEME], **mfcc, **simple, **main}.items()
+        for name, one in compared.items()
     ]
     size = rivals.paper.enrol([tested[0].enrolment]).nbytes
-    claims = _main_claims(main, simple, mfcc, size) + [claim for _, own in found for claim in own]
-    verdicts = Table(
-        "claims", "Each claim is about the paper's scheme unless it names another.", _table(claims)
-    )
+    claims = _main_claims(compared, simple, size, options.seed) + [claim for _, own in found for claim in own]
     return Experiment(
         title="Replication of Almaadeed, Aggoun and Amira (2016)",
         text="\n\n".join([*_introduction(development, tested, main[OURS]), *notes, *left_out]),
         results=pd.DataFrame(rows),
-        sections=[Section("The paper's claims", [verdicts]), *(section for section, _ in found)],
+        sections=[Section("The paper's claims", [_verdicts(claims)]), *(section for section, _ in found)],
         settings={
             "Engine": options.engine,
             "Seed": options.seed,
@@ -182,16 +181,14 @@ def _from_envelope(
     return {FROM_MFCC: protocol.outcome(enrolling(Rivals.of(development, options).paper), tested)}
 
 
-def _main_claims(
-    main: Mapping[str, Outcome], simple: Mapping[str, Outcome], mfcc: Mapping[str, Outcome], size: int
-) -> list[Claim]:
-    accuracy = {name: one.accuracy for name, one in {**main, **simple, **mfcc}.items()}
+def _main_claims(outcomes: Mapping[str, Outcome], simple: Iterable[str], size: int, seed: int) -> list[Claim]:
+    accuracy = {name: one.accuracy for name, one in outcomes.items()}
 
     def beats(claim: str, first: str, second: str) -> Claim:
-        if second not in accuracy:
-            return Claim(claim, "It needs audio", None)
+        if second not in outcomes:
+            return Claim(claim, "It needs audio", study.UNTESTED)
         here = f"{accuracy[first]:.1%} against {accuracy[second]:.1%}"
-        return Claim(claim, here, accuracy[first] > accuracy[second])
+        return Claim(claim, here, study.leads(outcomes[first], outcomes[second], seed))
 
     best = max(simple, key=accuracy.__getitem__)
     reached = accuracy[SCHEME] >= min(published.ACCURACY[SCHEME])
@@ -206,27 +203,35 @@ def _main_claims(
     ]
 
 
-def _table(claims: Sequence[Claim]) -> pd.DataFrame:
-    words = {True: "yes", False: "no", None: "not tested"}
-    return pd.DataFrame({"claim": one.claim, "here": one.here, "held": words[one.held]} for one in claims)
+def _verdicts(claims: Sequence[Claim]) -> Table:
+    rows = [
+        (one.claim, one.here, one.held if isinstance(one.held, str) else "yes" if one.held else "no")
+        for one in claims
+    ]
+    caption = (
+        "Each claim is about the paper's scheme unless it names another. Two accuracies are too close to "
+        "tell if the 95% interval of their difference holds zero."
+    )
+    return Table("claims", caption, pd.DataFrame(rows, columns=["claim", "here", "held"]))
 
 
 def _introduction(development: Sequence[Speaker], tested: Sequence[Speaker], ours: Outcome) -> list[str]:
     enrolled = np.median([one.enrolment_seconds for one in tested])
     short = int(np.isnan(ours.scores[0]).sum())
     return [
-        "The paper sorts frames into 11 English vowels by their first three formants, and stores each speaker's "
-        "means. A frame of a clip gives a speaker +1 if all three formants match, and -1 if not. Its corpora "
-        "(YOHO, NIST and two sets of TI digits) are licensed, and these are other data: a gap from the "
-        "published figures may come from the data, or from what the paper leaves unsaid.",
-        f"Here {len(development)} development speakers set the thresholds, and {len(tested)} others are tested. "
-        f"Each is enrolled on the start of one recording (a median of {enrolled:.0f} s), and identified among "
-        f"all from {len(ours.owners):,} clips of {CLIP_SECONDS} s in the rest. The {short} clip(s) with too few "
-        "frames count as wrong, and a tie earns a guess's share. The intervals come from resampling the "
-        "speakers. The network, the UBM and our default learn from the enrolment speech, and never from a clip.",
+        "The paper sorts frames into 11 English vowels by their first three formants, and stores each "
+        "speaker's means. A frame of a clip gives a speaker +1 if all three formants match, and -1 if not. "
+        "Its corpora (YOHO, NIST and two sets of TI digits) are licensed, and these are other data: a gap "
+        "from the published figures may come from the data, or from what the paper leaves unsaid.",
+        f"Here {len(development)} development speakers set the thresholds, and {len(tested)} others are "
+        f"tested. Each is enrolled on the start of one recording (a median of {enrolled:.0f} s), and "
+        f"identified among all from {len(ours.owners):,} clips of {CLIP_SECONDS} s in the rest. A clip with "
+        f"too few frames counts as wrong ({short or 'none'} here), and a tie earns a guess's share. The "
+        "intervals come from resampling the speakers. The network, the UBM and our default learn from the "
+        "enrolment speech, and never from a clip.",
         f'The strategy "match {"+".join(FILTERED)}" counts matches and has no penalty. It must rank as the '
         "paper's scheme does, since the sum of +1 and -1 is twice the matches less the number of frames. Our "
         "default also reads F4, bandwidths, F0 and cepstra, where the data has them.",
         "These figures are optimistic: a speaker's enrolment and clips share a day, a microphone and a line. "
-        "Identification is an investigative ranking, not evidence. For a likelihood ratio, use formantstat compare.",
+        + CAUTION,
     ]

@@ -80,9 +80,10 @@ class Outcome:
     def accuracy(self) -> float:
         return float(credit(self.scores, self.owners).mean())
 
-    def interval(self, seed: int) -> tuple[float, float]:
-        """95% limits of the accuracy, from resampling the speakers whose clips are tested."""
-        right, total = np.bincount(self.owners, credit(self.scores, self.owners)), np.bincount(self.owners)
+    def interval(self, seed: int, less: Self | None = None) -> tuple[float, float]:
+        """95% limits of the accuracy, or of its lead over `less`, from resampling the tested speakers."""
+        earned = credit(self.scores, self.owners) - (credit(less.scores, less.owners) if less else 0)
+        right, total = np.bincount(self.owners, earned), np.bincount(self.owners)
         drawn = np.random.default_rng(seed).integers(len(total), size=(1000, len(total)))
         low, high = np.quantile(right[drawn].sum(axis=1) / total[drawn].sum(axis=1), [0.025, 0.975])
         return float(low), float(high)

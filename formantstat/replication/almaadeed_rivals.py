@@ -152,17 +152,17 @@ class Rivals:
 
 
 def envelope_formants(frames: pd.DataFrame, rate: int) -> pd.DataFrame:
-    """F1 to F3 as the three lowest peaks of the spectrum that 13 mel cepstra describe; NaN if it has fewer."""
+    """F1 to F3 as the three highest peaks of the spectrum that 13 mel cepstra describe; NaN with fewer."""
     filters = np.linspace(0, MEL_FILTERS - 1, _ENVELOPE_POINTS)
     hertz = np.interp(filters, np.arange(MEL_FILTERS), mel_edges(rate)[1:-1])
     cosines = np.cos(np.outer(np.arange(1, len(ENVELOPE_CEPSTRA) + 1), filters + 0.5) * np.pi / MEL_FILTERS)
-    rising = np.diff(frames[ENVELOPE_CEPSTRA].to_numpy() @ cosines) > 0
-    passed = np.cumsum(rising[:, :-1] & ~rising[:, 1:], axis=1, dtype=np.int8)
-    peaks = {
-        name: np.where(passed[:, -1] >= number, hertz[1 + (passed >= number).argmax(axis=1)], np.nan)
-        for number, name in enumerate(FILTERED, 1)
-    }
-    return pd.DataFrame(peaks, index=frames.index)
+    levels = frames[ENVELOPE_CEPSTRA].to_numpy() @ cosines
+    rising = np.diff(levels) > 0
+    # The lowest peaks in frequency would include ripples between the formants.
+    heights = np.where(rising[:, :-1] & ~rising[:, 1:], levels[:, 1:-1], -np.inf)
+    peaks = np.sort(np.argpartition(heights, -len(FILTERED))[:, -len(FILTERED) :])
+    found = np.where(np.isfinite(np.take_along_axis(heights, peaks, axis=1)), hertz[1 + peaks], np.nan)
+    return pd.DataFrame(found, index=frames.index, columns=list(FILTERED))
 
 
 def _thinned(rows: np.ndarray, most: int) -> np.ndarray:

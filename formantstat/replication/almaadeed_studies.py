@@ -19,19 +19,28 @@ from formantstat.speakers.vowel_filter import FILTERED, VowelTable
 
 _COMPONENTS = (1, 2, 4, 8, 12, 16, 24, 32)
 _STABLE_WITHIN = 0.05
+# Times nearer than this ratio change places from run to run.
+_CLEARLY_FASTER = 1.5
+UNTESTED, TOO_CLOSE = "not tested", "too close to tell"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """Something that the paper says, what was found `here`, and whether it `held` (None: not tested)."""
+    """Something that the paper says, what was found `here`, and whether it `held` or why that is unknown."""
 
     claim: str
     here: str
-    held: bool | None
+    held: bool | str
 
 
 Study = tuple[Section, list[Claim]]
 _Items = list[str | Table | Picture]
+
+
+def leads(first: Outcome, second: Outcome, seed: int) -> bool | str:
+    """Whether the first is more accurate, by more than the choice of speakers could explain."""
+    low, high = first.interval(seed, less=second)
+    return TOO_CLOSE if low <= 0 <= high else low > 0
 
 
 def by_length(outcomes: Mapping[str, Mapping[float, Outcome]]) -> Study:
@@ -56,43 +65,40 @@ def by_speakers(
     rows = []
     for name, trainer in trainers.items():
         for count in (*range(10, len(tested), 10), len(tested)):
-            one = whole[name] if count == len(tested) else None
-            if one is None and name == GMM and (GMM, count) not in published.TIMES_BY_SPEAKERS:
-                continue
-            one = one or outcome(trainer, tested[:count])
+            one = whole[name] if count == len(tested) else outcome(trainer, tested[:count])
             theirs = published.TIMES_BY_SPEAKERS.get((name, count), (np.nan, np.nan))
             rows.append({"method": name, "speakers": count, "accuracy": one.accuracy, **_times(one, theirs)})
     table = pd.DataFrame(rows)
-    drawn, ours = table[table["method"] != GMM], table[table["method"] == SCHEME]
+    ours = table[table["method"] == SCHEME]
     fall = ours["accuracy"].iloc[0] - ours["accuracy"].iloc[-1]
     ends = " and ".join(f"{row.accuracy:.0%} among {row.speakers}" for row in ours.iloc[[0, -1]].itertuples())
     claim = Claim(
         "Its accuracy barely falls with more speakers (taken as under 5 points)",
         ends if len(ours) > 1 else "Too few speakers",
-        bool(fall < _STABLE_WITHIN) if len(ours) > 1 else None,
+        bool(fall < _STABLE_WITHIN) if len(ours) > 1 else UNTESTED,
     )
     items: _Items = [
-        _lines("speakers", "Accuracy by the number of speakers (the paper's Figure 6).", drawn, "accuracy"),
-        _lines("speakers", "Time to identify a clip (the paper's Figure 8).", drawn, "clip_seconds"),
+        _lines("speakers", "Accuracy by the number of speakers (the paper's Figure 6).", table, "accuracy"),
+        _lines("speakers", "Time to identify a clip (the paper's Figure 8).", table, "clip_seconds"),
         Table("by_speakers", "The same, beside the times in the paper's Table 2.", table),
     ]
     return Section("Number of speakers", items), [claim]
 
 
 def by_components(rivals: Rivals, tested: Sequence[Speaker], whole: Mapping[str, Outcome]) -> Study:
-    def accuracy(name: str, components: int) -> float:
-        if components == published.BEST_COMPONENTS:
-            return whole[name].accuracy
-        return outcome((rivals.gmm if name == GMM else rivals.gmm_ubm)(components), tested).accuracy
-
-    rows = [(name, count, accuracy(name, count)) for name, count in product((GMM, GMM_UBM), _COMPONENTS)]
+    trainers = {GMM: rivals.gmm, GMM_UBM: rivals.gmm_ubm}
+    found = {
+        (name, count): whole[name] if count == published.BEST_COMPONENTS else outcome(trainer(count), tested)
+        for (name, trainer), count in product(trainers.items(), _COMPONENTS)
+    }
+    rows = [(*key, one.accuracy) for key, one in found.items()]
     table = pd.DataFrame(rows, columns=["method", "components", "accuracy"])
-    adapted = table[table["method"] == GMM_UBM].set_index("components")["accuracy"]
-    best, twelve = adapted.idxmax(), adapted[published.BEST_COMPONENTS]
+    others = {count: found[GMM_UBM, count] for count in _COMPONENTS if count != published.BEST_COMPONENTS}
+    best = max(others, key=lambda count: others[count].accuracy)
     claim = Claim(
-        "12 components are best for GMM-UBM (taken as within 1 point)",
-        f"{twelve:.1%} with 12; the best is {adapted.max():.1%}, with {best}",
-        bool(adapted.max() - twelve < 0.01),
+        "12 components are best for GMM-UBM",
+        f"{whole[GMM_UBM].accuracy:.1%} against {others[best].accuracy:.1%} with {best}",
+        leads(whole[GMM_UBM], others[best], rivals.options.seed),
     )
     items: _Items = [
         _lines(
@@ -167,12 +173,12 @@ def by_formants(table: pd.DataFrame, notes: Sequence[str]) -> Study:
         Claim(
             f"More formants {counts} give fewer false accepts and more false rejects",
             f"{_percents(accepts)}; {_percents(rejects)}",
-            _rising(accepts[::-1]) and _rising(rejects) if enough else None,
+            _rising(accepts[::-1]) and _rising(rejects) if enough else UNTESTED,
         ),
         Claim(
             f"More formants {counts} do not raise the accuracy",
             _percents(accuracy),
-            max(accuracy) == accuracy[0] if enough else None,
+            max(accuracy) == accuracy[0] if enough else UNTESTED,
         ),
     ]
     text = (
@@ -207,13 +213,10 @@ def times(whole: Mapping[str, Outcome]) -> Study:
     rows = [
         {"method": name, **_times(one, published.TIMES.get(name, unknown))} for name, one in whole.items()
     ]
-    training = {name: whole[name].training_seconds for name in published.TIMES}
+    rivals = {name: whole[name] for name in published.TIMES}
     claims = [
-        Claim(
-            "It trains fastest",
-            ", ".join(f"{name} {seconds:.2g} s" for name, seconds in training.items()),
-            training[SCHEME] == min(training.values()),
-        ),
+        _fastest("It trains fastest", {name: one.training_seconds for name, one in rivals.items()}),
+        _fastest("It identifies fastest", {name: one.seconds_a_clip for name, one in rivals.items()}),
         Claim(
             "It identifies a clip within a second",
             f"{1000 * whole[SCHEME].seconds_a_clip:.2g} ms",
@@ -226,6 +229,13 @@ def times(whole: Mapping[str, Outcome]) -> Study:
     )
     table = Table("times", "Seconds, beside the paper's Tables 4 and 5 for YOHO.", pd.DataFrame(rows))
     return Section("Times", [text, table]), claims
+
+
+def _fastest(claim: str, seconds: Mapping[str, float]) -> Claim:
+    ours, best = seconds[SCHEME], min(own for name, own in seconds.items() if name != SCHEME)
+    clear = max(ours, best) > _CLEARLY_FASTER * min(ours, best)
+    here = ", ".join(f"{name} {own:.2g} s" for name, own in seconds.items())
+    return Claim(claim, here, ours < best if clear else TOO_CLOSE)
 
 
 def _times(one: Outcome, theirs: Sequence[float]) -> dict[str, float]:

@@ -22,12 +22,15 @@ from formantstat.speakers.features import choose_features, feature_matrix, slope
 from formantstat.speakers.protocol import Options, Sample
 
 _CEPSTRUM = re.compile(r"C\d+")
-_SLOPED_CEPSTRA = 12
-_MOST_BACKGROUND_ROWS = 20_000
+_SLOPED_CEPSTRA = 14
+_MOST_BACKGROUND_ROWS = 60_000
 _ROWS_A_COMPONENT_AND_COLUMN = 15
 # The UBM counts for this many frames in a component's mean (twice as many in its weight), and for each column
 # in its covariance.
 _RELEVANCE, _RELEVANCE_A_COLUMN = 8.0, 1.6
+# A component's weight tells as much of the words as of the speaker.
+_TRUST_IN_WEIGHTS = 0.5
+_CROWDING = 0.3
 
 
 class _Plan(NamedTuple):
@@ -59,9 +62,12 @@ class View:
         return self.ubm.G * (1 + self.ubm.d + int(self._upper.sum()))
 
     def statistics(self, matrix: np.ndarray) -> np.ndarray:
-        """A clip's moments for each frame, in the order of `coefficients`."""
+        """A clip's mean moments, in the order of `coefficients`."""
         count, first, second = self._moments(matrix)
-        return np.concatenate([count, first.ravel(), second[:, self._upper].ravel()]) / len(matrix)
+        # The frames of one long vowel repeat each other, so a crowded component's frames count for less.
+        worth = (count + 2)[:, None] ** -_CROWDING
+        parts = [(worth * moments).ravel() for moments in (count[:, None], first, second[:, self._upper])]
+        return np.concatenate(parts) / parts[0].sum()
 
     def coefficients(self, matrix: np.ndarray) -> np.ndarray:
         """Adapt the UBM to a speaker, and expand the log ratio of each component in powers of the frame."""
@@ -73,7 +79,7 @@ class View:
         weights = count + 2 * _RELEVANCE * self.ubm.G * self.ubm.pro
         precision = np.linalg.inv(sigma)
         linear = np.einsum("gij,gj->gi", precision, mean)
-        constant = np.log(weights / weights.sum() / self.ubm.pro)
+        constant = _TRUST_IN_WEIGHTS * np.log(weights / weights.sum() / self.ubm.pro)
         constant -= (np.linalg.slogdet(sigma)[1] + (linear * mean).sum(axis=1)) / 2
         # A cell off the diagonal stands for its mirror image too.
         quadratic = ((identity - precision) * (1 - identity / 2))[:, self._upper]
@@ -176,7 +182,7 @@ def _plan_views(features: Sequence[str]) -> list[_Plan]:
         _Plan("formants and F0", [*formants, features.index("F0")] if "F0" in features else [], 0.1, 12),
         # These two divide speech differently, and so make different mistakes.
         _Plan("fine spectrum", cepstra + sloped[:10], 1.0, 20),
-        _Plan("moving spectrum", cepstra[:_SLOPED_CEPSTRA] + sloped, 1.0, 16),
+        _Plan("moving spectrum", cepstra[:_SLOPED_CEPSTRA] + sloped, 1.0, 20),
     ]
     return [plan for plan in plans if plan.columns]
 

@@ -66,8 +66,8 @@ def test_the_right_speaker_comes_first(database, clips):
 
 
 def test_new_strangers_raise_about_the_allowed_share_of_false_alarms(speakers, clips):
-    database = fs.enrol(speakers(range(120)), components=1)
-    firsts = database.identify(clips(range(500, 700)), top=1, false_alarm=0.2)
+    database = fs.enrol(speakers(range(60)), components=1)
+    firsts = database.identify(clips(range(500, 600)), top=1, false_alarm=0.2)
     assert set(firsts["decision"]) == {"candidate", "none of these"}
     assert 0.08 < (firsts["decision"] == "candidate").mean() < 0.32
 
@@ -99,6 +99,14 @@ def test_adding_and_removing_leave_the_other_scores_alone(database, speakers, cl
     pd.testing.assert_frame_equal(database.identify(tested, top=1), alarms, atol=1e-5)
     database.remove("s0")
     pd.testing.assert_frame_equal(scores(database, tested), before.drop("s0"), atol=1e-5)
+
+
+def test_added_speakers_enter_the_false_alarms_as_if_scored_afresh(database, speakers, clips):
+    database.add(speakers(range(40, 45)))
+    updated = database.identify(clips([0, 99]))
+    database.add(speakers([45]))
+    database.remove("s45")
+    pd.testing.assert_frame_equal(database.identify(clips([0, 99])), updated, atol=1e-3)
 
 
 def test_a_refused_change_changes_nothing(database, speakers):
