@@ -45,6 +45,8 @@ class Database:
     settings: Settings | None
     origin: str
     frame_seconds: float
+    high_hz: float | None
+    """Where the spectrum of the first speakers' recordings typically ends, if that is known."""
     inputs: list[Path] = field(default_factory=list)
     """The files that it was just made from, which saving must not overwrite."""
 
@@ -126,6 +128,7 @@ class Database:
             "settings": self.settings and self.settings.state(),
             "origin": self.origin,
             "frame_seconds": self.frame_seconds,
+            "high_hz": self.high_hz,
         }
         write_archive(path, KIND, _VERSION, state, overwrite=overwrite)
 
@@ -145,6 +148,7 @@ def load_database(path: str | Path) -> Database:
             state["settings"] and Settings.from_state(state["settings"]),
             state["origin"],
             float(state["frame_seconds"]),
+            state["high_hz"] and float(state["high_hz"]),
         )
 
 

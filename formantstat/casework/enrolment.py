@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 import pandas as pd
 
@@ -83,6 +84,7 @@ def enrol(
     copies = [one for one in copies if len(one.frames) >= kind.min_frames]
     unused = [name for name in kind.usual_features if name not in columns]
     candidates = Candidates.of(kind.train(as_samples([*teachers, *copies], unused), options), enrolled)
+    edges = [quality.high_hz for one in enrolled for quality in one.qualities]
     return Database(
         candidates,
         Strangers.of(strangers, candidates),
@@ -91,6 +93,7 @@ def enrol(
         settings=first.settings,
         origin=first.origin,
         frame_seconds=enrolled[0].seconds / len(enrolled[0].frames),
+        high_hz=median(edges) if edges else None,
         inputs=[file for corpus in corpora for file in corpus.gathered.files],
     )
 

@@ -38,6 +38,7 @@ _TYPES = {
     "vowel_seconds": float,
     "note": object,
 }
+_TELEPHONE_HIGH_HZ, _WIDEBAND_HIGH_HZ = 4000, 4400
 _TOO_FEW = (
     f'"None of these" cannot be decided, as measuring false alarms takes {2 * FEWEST_STRANGERS} speakers. '
     "Enrol more, or give other people's recordings as a --background."
@@ -162,6 +163,19 @@ def _usable(result: Measurement | InputError, database: "Database") -> Measureme
     return result.complete(features)
 
 
+def _band_notes(clip: Measurement, database: "Database") -> list[str]:
+    if not (clip.quality and database.high_hz):
+        return []
+    narrower, wider = sorted((clip.quality.high_hz, database.high_hz))
+    if narrower > _TELEPHONE_HIGH_HZ or wider < _WIDEBAND_HIGH_HZ:
+        return []
+    return [
+        f"Its band ends near {clip.quality.high_hz:.0f} Hz and the enrolled speech's near "
+        f"{database.high_hz:.0f} Hz, so the ranking may be poor. First copy the wider into the other's "
+        "channel, with formantstat degrade --like."
+    ]
+
+
 def _refusal(name: str, error: InputError) -> tuple[Any, ...]:
     return name, None, None, None, REFUSED, None, None, None, str(error)
 
@@ -194,6 +208,7 @@ def _ranking(
         if alarms.frames < len(clip.frames):
             seconds = alarms.frames * database.frame_seconds
             notes.append(f"The false alarms are those of shorter clips, with {seconds:.3g} s of vowels.")
+    notes += _band_notes(clip, database)
     enrolled = database.marks[closest := database.candidates.speakers[order[0]]]
     if find_overlaps([*enrolled, marks(clip)], len(enrolled)):
         notes.append(f"It holds speech that {closest} was enrolled on, so the match is no test of the voice.")

@@ -184,6 +184,13 @@ def test_bad_clips_in_the_shell_cost_only_their_own_rows(audio_database, example
     assert run("identify", audio_database, files[0], "--out", tmp_path / "none.csv") == 1
 
 
+def test_a_clip_in_another_band_is_noted(audio_database, example):
+    database = fs.load(audio_database)
+    assert "band" not in database.identify(example / "call.wav").loc[0, "note"]
+    database.high_hz = 7000.0
+    assert "degrade --like" in database.identify(example / "call.wav").loc[0, "note"]
+
+
 def test_the_shell_adds_and_removes_speakers(audio_database, example, tmp_path):
     path, out = tmp_path / "copy.fstat", tmp_path / "ranks.csv"
     path.write_bytes(audio_database.read_bytes())
