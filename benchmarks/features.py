@@ -18,6 +18,7 @@ from formantstat.io.audio import write_wav
 
 ROOT = Path(__file__).parents[1]
 SPEAKERS, SECONDS, CASE_SECONDS, RATE = 24, 20, 120, 8000
+SIZES = (1, 10)
 
 
 def training(method, source):
@@ -105,7 +106,7 @@ def main(chosen):
     print(f"{'Feature':26} {'Size':>4} {'Shell':>16} {'Python':>16} {'R':>16}")
     with tempfile.TemporaryDirectory() as library:
         run("R", "CMD", "INSTALL", "--no-docs", "-l", library, ROOT / "r")
-        for size in (1, 10):
+        for size in SIZES:
             with tempfile.TemporaryDirectory() as folder:
                 write_inputs(Path(folder), size)
                 for name, (shell, python, r) in FEATURES.items():
