@@ -60,6 +60,8 @@ def identify(
         for clip in firsts.itertuples():
             closest = f"; closest is {clip.speaker}, score {clip.score:.3g}" if clip.speaker else ""
             print(f"{clip.recording}: {clip.decision}{closest}. {clip.note}".rstrip())
+    elif noted := int((firsts["note"] != "").sum()):
+        print(f"{noted:,} clip(s) have something to read in the column note.")
     counts = ", ".join(f"{count:,} {name}" for name, count in firsts["decision"].value_counts().items())
     print(f"Wrote {len(firsts):,} clip(s) to {out}, allowing {100 * false_alarm:g}% false alarms: {counts}.")
     print(identification.false_alarm_statement(enrolled), identification.CAUTION, sep="\n")
