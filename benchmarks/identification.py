@@ -114,6 +114,7 @@ def speed(enrolment, method, most):
         database, seconds[count] = timed(lambda frames=frames: fs.enrol(frames, method=method))
         print(f"Enrolling {count:,} speakers: {seconds[count]:.1f} s")
     clip = {"inputs": enrolment["path"].iloc[0], "start": 40, "end": 43, "cache": False}
+    assert database.identify(**clip)["score"].notna().all(), "a refused clip would be quick"
     pairs = [
         (timed(lambda: fs.measure(**clip))[1], timed(lambda: database.identify(**clip))[1]) for _ in range(9)
     ]
