@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from formantstat.evidence.pav import Hull
 from formantstat.replication.almaadeed_published import GMM, GMM_UBM, NETWORK, SCHEME
-from formantstat.reporting.style import NEUTRAL, new_figure
+from formantstat.reporting.style import NEUTRAL, PALETTE, new_figure
 
 _AXES = {
     "accuracy": "Top-1 accuracy (%)",
@@ -19,7 +19,7 @@ _AXES = {
     "speakers": "Enrolled speakers",
     "components": "Components",
 }
-_COLOURS = {SCHEME: "C0", NETWORK: "C1", GMM: "C2", GMM_UBM: "C3"}
+_COLOURS = dict(zip((SCHEME, NETWORK, GMM, GMM_UBM), PALETTE, strict=False))
 
 
 def method_lines(table: pd.DataFrame, x: str, y: str) -> Figure:
@@ -49,4 +49,4 @@ def roc_plot(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Figure:
 
 def _line(method: Any) -> dict[str, Any]:
     """A method keeps its colour from plot to plot."""
-    return {"label": method, "color": _COLOURS.get(method, "C4"), "clip_on": False}
+    return {"label": method, "color": _COLOURS.get(method, PALETTE[len(_COLOURS)]), "clip_on": False}
