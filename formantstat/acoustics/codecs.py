@@ -60,7 +60,7 @@ def _through_ffmpeg(pcm: np.ndarray, codec: Codec) -> tuple[np.ndarray, int]:
         options = {"compression_level": "3", "application": "voip"} if codec.encoder == "libopus" else {}
         stream = output.add_stream(codec.encoder, rate=_RATE, layout="mono", options=options)
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = codec.bit_rate
+        stream.codec_context.bit_rate = codec.bit_rate
         frame = av.AudioFrame.from_ndarray(pcm[None], format="s16", layout="mono")
         frame.sample_rate, frame.pts = _RATE, 0
         output.mux([*stream.encode(frame), *stream.encode(None)])

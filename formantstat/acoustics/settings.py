@@ -27,13 +27,13 @@ class Settings:
     """Samples a second. Half of it is the formant ceiling."""
     order: int = 12
     """The number of linear-prediction coefficients: two for each candidate resonance."""
-    formants: int = 4
-    """How many formants are reported."""
+    formants: int = 3
+    """How many formants are reported. The tracker also looks for one more."""
     window_length: float = 0.025
     """Seconds. As in Praat, the Gaussian window is physically twice as long."""
     time_step: float = 0.01
-    pre_emphasis_from: float = 50.0
-    """Hz. The filter's factor is exp(-2 pi pre_emphasis_from / rate)."""
+    pre_emphasis_from: float = 454.0
+    """Hz. The filter's factor is exp(-2 pi pre_emphasis_from / rate), so 454 Hz gives 0.7 at 8 kHz."""
     tracking: bool = True
     """Choose among the candidates by continuity and plausibility, or else take the lowest."""
     selection: bool = True
@@ -91,12 +91,12 @@ class Settings:
 PRESETS = {
     "default": Settings(),
     # Praat's window is as wide in effect as a Hamming window of `window_length`.
-    # 454 Hz is a pre-emphasis factor of 0.7 at 8 kHz.
-    "becker2008": Settings(window_length=0.049, pre_emphasis_from=454.0, level_range_db=15.0),
+    "becker2008": Settings(window_length=0.049),
+    "f4": Settings(formants=4),
     "mfcc": Settings(cepstra=16),
-    "clips": Settings(cepstra=22),
-    "wideband": Settings(rate=11000, order=14, formants=5),
-    "praat": Settings(order=8, tracking=False, selection=False),
+    "clips": Settings(formants=4, pre_emphasis_from=50.0, cepstra=22),
+    "wideband": Settings(rate=11000, order=14, formants=5, pre_emphasis_from=50.0),
+    "praat": Settings(order=8, formants=4, pre_emphasis_from=50.0, tracking=False, selection=False),
 }
 
 

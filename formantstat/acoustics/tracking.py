@@ -6,17 +6,16 @@ import numpy as np
 from numba import njit
 
 # A man's long-term formants, and how far their logarithms stray from those.
-_USUAL_HZ = np.array([470, 1500, 2420, 3400, 4300, 5200])
-_USUAL_SPREAD = np.array([0.3, 0.3, 0.12, 0.1, 0.1, 0.1])
+_USUAL_HZ = np.array([470, 1500, 2420, 3400, 4300, 5200, 6100])
+_USUAL_SPREAD = np.array([0.3, 0.3, 0.12, 0.1, 0.1, 0.1, 0.1])
 _USUAL_F0_HZ = 110.0
-# Higher voices come from shorter vocal tracts: an octave of F0 goes with formants 18% higher.
-_F0_EXPONENT = 0.24
-# They also leave more poles to spare, and those settle on harmonics, so narrowness proves less.
-_DEVIATION_EXPONENT = 3.0
+# Higher voices come from shorter vocal tracts: an octave of F0 goes with formants 16% higher.
+_F0_EXPONENT = 0.22
 # The costs are in arbitrary units, relative to each other.
-_COST_PER_HZ_OF_BANDWIDTH = 0.002
-_COST_OF_DEVIATION = 0.035
-_COST_OF_MOVEMENT = 20.0
+_COST_PER_HZ_OF_BANDWIDTH = 0.004
+_COST_OF_DEVIATION = 0.1
+_COST_OF_MOVEMENT = 10.0
+_COST_OF_NO_NEXT_FORMANT = 2.0
 _IMPOSSIBLE = 1e6
 
 
@@ -30,15 +29,17 @@ def track_formants(
     """
     choices = np.array(list(combinations(range(frequencies.shape[1]), count)))
     logs = np.log(np.nan_to_num(frequencies, nan=1.0))
-    height = (f0 or _USUAL_F0_HZ) / _USUAL_F0_HZ
-    expected = np.log(_USUAL_HZ[:count] * height**_F0_EXPONENT)
-    as_each = ((logs[:, :, None] - expected) / _USUAL_SPREAD[:count]) ** 2
-    as_each *= _COST_OF_DEVIATION * min(height, 2.0) ** _DEVIATION_EXPONENT
+    expected = np.log(_USUAL_HZ[: count + 1] * ((f0 or _USUAL_F0_HZ) / _USUAL_F0_HZ) ** _F0_EXPONENT)
+    as_each = _COST_OF_DEVIATION * ((logs[:, :, None] - expected) / _USUAL_SPREAD[: count + 1]) ** 2
     as_each += np.nan_to_num(_COST_PER_HZ_OF_BANDWIDTH * bandwidths, nan=_IMPOSSIBLE)[:, :, None]
-    costs = sum(as_each[:, choices[:, number], number] for number in range(count))
+    # Leaving room for the next formant keeps a man's F4 from passing for F3. It may be absent, as a woman's
+    # F4 is on the telephone: insisting on it would push her F3 down to a spurious pole.
+    as_next = np.column_stack([as_each[:, 1:, count], np.full(len(logs), _COST_OF_NO_NEXT_FORMANT)])
+    best_above = np.minimum.accumulate(as_next[:, ::-1], axis=1)[:, ::-1]
+    costs = best_above[:, choices[:, -1]] + sum(as_each[:, choices[:, n], n] for n in range(count))
     complete = ~np.isnan(frequencies[:, count - 1])
     joined = joined & complete & np.roll(complete, 1)
-    path = cheapest_path(np.asarray(costs), np.take(logs * np.sqrt(_COST_OF_MOVEMENT), choices, 1), joined)
+    path = cheapest_path(costs, np.take(logs * np.sqrt(_COST_OF_MOVEMENT), choices, 1), joined)
     chosen = choices[np.where(complete, path, 0)]
     return np.take_along_axis(frequencies, chosen, 1), np.take_along_axis(bandwidths, chosen, 1)
 
