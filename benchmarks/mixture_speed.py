@@ -152,7 +152,7 @@ def iteration_row(x):
 def measured_frames(manifest):
     recordings = []
     for entry in read_manifest(manifest):
-        recordings.append(fs.measure(entry.source.path)[COLUMNS].dropna().to_numpy())
+        recordings.append(fs.measure(entry.source.path, preset="f4")[COLUMNS].dropna().to_numpy())
         if sum(map(len, recordings)) >= ROWS:
             return np.vstack(recordings)[:ROWS]
     sys.exit(f"The recordings in {manifest} give fewer than {ROWS:,} frames.")
