@@ -8,8 +8,9 @@ resampling speakers. A first run takes about half an hour on two cores, and the 
 
 import sys
 import warnings
-from functools import cache
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 
@@ -20,8 +21,10 @@ from formantstat.errors import FormantstatWarning
 from formantstat.evidence.metrics import cllr_min, eer
 from formantstat.evidence.resampling import bootstrap
 from formantstat.replication.halves import first_recordings, split_halves
+from formantstat.speakers import supervector
 from formantstat.speakers.methods import DEFAULT_METHOD, method_class
 from formantstat.speakers.protocol import Options
+from formantstat.speakers.whitened import WhitenedCosine
 
 METHODS = (DEFAULT_METHOD, "becker2008", "map", "mfcc")
 SEXES = {"M": "men", "F": "women"}
@@ -42,20 +45,22 @@ TARGETS = {
     ("F", "wideband"): (0.13, 0.32),
 }
 MOST_CALIBRATION_LOSS = 0.08
+# The options of `train`, or else what to replace in the method, that leave a part out.
 PARTS = {
     "no F0": {"f0": False},
-    "no bandwidths": {"features": "F0,F1,F2,F3,F4"},
-    "no F4 or B4": {"features": "F0,F1,F2,F3,B1,B2,B3"},
+    "no bandwidths": {"features": "F0,F1,F2,F3"},
+    "no movement": (supervector, "_moving", lambda *_: ()),
+    "one view": (supervector, "_plan_views", lambda *names, plan=supervector._plan_views: plan(*names)[:1]),
+    "no copies": (supervector.Supervector, "copies", 0),
+    "no cohort": (WhitenedCosine, "score", lambda known, questioned: known[:, :-2] @ questioned[:, :-2].T),
     "no channel matching": {"channel_matching": False},
+    "four formants": {"preset": "f4"},
 }
 
 
-@cache
 def trained(manifest, sex, protocol, **options):
     known, questioned = PROTOCOLS[protocol]
     options = {"where": {"sex": sex}, "engine": "native"} | options
-    if "speakers" in options:
-        options["where"] = {"speaker": list(options.pop("speakers"))}
     return fs.train(manifest, known_condition=known, questioned_condition=questioned, **options)
 
 
@@ -73,11 +78,9 @@ def figures(trials):
 
 def show(sex, protocol, label, trials, note=""):
     (rate, cost), spans = figures(trials), bootstrap(trials, "score")
-    print(
-        f"{SEXES[sex]:6}{protocol:9}{label:22} EER {rate:6.2%} ({spans['eer'][0]:5.1%} to {spans['eer'][1]:5.1%})"
-        f"  Cllr_min {cost:.3f} ({spans['cllr_min'][0]:.3f} to {spans['cllr_min'][1]:.3f})  {note}",
-        flush=True,
-    )
+    rates = "EER {:6.2%} ({:5.1%} to {:5.1%})".format(rate, *spans["eer"])
+    costs = "Cllr_min {:.3f} ({:.3f} to {:.3f})".format(cost, *spans["cllr_min"])
+    print(f"{SEXES[sex]:6}{protocol:9}{label:22} {rates}  {costs}  {note}", flush=True)
 
 
 def alternate_speakers(manifest, sex):
@@ -85,7 +88,7 @@ def alternate_speakers(manifest, sex):
     table = pd.read_csv(manifest, dtype=str)
     sessions = table[table["sex"] == sex].groupby("speaker")["session"].nunique()
     tested = sessions.index[sessions > 1]
-    return tuple(sessions.index[sessions == 1]), tuple(tested[::2]), tuple(tested[1::2])
+    return list(sessions.index[sessions == 1]), list(tested[::2]), list(tested[1::2])
 
 
 def methods(manifest):
@@ -96,8 +99,7 @@ def methods(manifest):
             if protocol == "halves":
                 trials = halves(manifest, sex, method)
             else:
-                options = {} if method == DEFAULT_METHOD else {"method": method}
-                validation = trained(manifest, sex, protocol, **options).validation
+                validation = trained(manifest, sex, protocol, method=method).validation
                 trials = validation.trials
                 notes.append("LRs: {eer:6.2%} / {cllr_min:.3f}, Cllr {cllr:.3f}".format(**validation.metrics))
             if method == DEFAULT_METHOD and (target := TARGETS.get((sex, protocol))):
@@ -111,8 +113,8 @@ def unseen(manifest):
     for sex, protocol in CELLS:
         background, first, second = alternate_speakers(manifest, sex)
         for label, own, others in (("first half", second, first), ("second half", first, second)):
-            system = trained(manifest, sex, protocol, speakers=background + own)
-            validation = system.validate(manifest, where={"speaker": list(others)})
+            system = trained(manifest, sex, protocol, where={"speaker": background + own})
+            validation = system.validate(manifest, where={"speaker": others})
             note = "Cllr {cllr:.3f}, less its Cllr_min {cllr_cal:.3f}".format(**validation.metrics)
             if protocol == "matched":
                 met = validation.metrics["cllr_cal"] <= MOST_CALIBRATION_LOSS
@@ -130,9 +132,11 @@ def durations(manifest):
 
 def parts(manifest):
     """The default method without one of its parts."""
-    for label, options in PARTS.items():
-        for sex, protocol in CELLS:
-            show(sex, protocol, label, trained(manifest, sex, protocol, **options).validation.trials)
+    for label, change in PARTS.items():
+        options = change if isinstance(change, dict) else {}
+        with nullcontext() if options else patch.object(*change):
+            for sex, protocol in CELLS:
+                show(sex, protocol, label, trained(manifest, sex, protocol, **options).validation.trials)
 
 
 def main(manifest, *chosen):

@@ -1,4 +1,4 @@
-"""Default measuring beside a plain Parselmouth script and fasttrackpy, in processor time, from file to frames.
+"""Default measuring, from file to frames, beside a Parselmouth script and fasttrackpy, in processor time.
 
     python benchmarks/measuring_speed.py MANIFEST
 

@@ -94,7 +94,7 @@ def _measure(
 
 
 def _measure_as_praat(signal: Spool, settings: Settings) -> np.ndarray:
-    """Praat's own frames. A very long signal goes to Praat in overlapping pieces, on the same grid of times."""
+    """Praat's own frames. A very long signal goes to Praat in overlapping pieces, on one grid of times."""
     size = _UNFILTERED_FRAMES_AT_ONCE * settings.hop
     overlap = settings.span + (signal.length - settings.span) % settings.hop + settings.hop
     pieces, latest = [], -np.inf

@@ -91,7 +91,7 @@ def varied_channel(seed: int) -> Channel:
 
 
 def degrade(blocks: Iterable[np.ndarray], rate: int, channel: Channel) -> Iterator[np.ndarray]:
-    """Pass a mono signal through the channel. Its length and timing are kept, and its level is standardised."""
+    """Pass a mono signal through the channel. It keeps its length and timing, and gets a standard level."""
     hertz = np.linspace(0, rate / 2, 1025)
     band = band_gain(hertz, *channel.band, _BAND_ORDER) if channel.band else np.ones_like(hertz)
     response = channel.response or (0.0,)

@@ -59,7 +59,7 @@ def synthesise_vowel(
 def synthesise_speech(
     speaker: int, session: int = 1, *, seconds: float = 10.0, rate: int = 8000
 ) -> np.ndarray:
-    """Gliding vowels between pauses and hisses. Each session has other syllables and a slightly other voice."""
+    """Gliding vowels between pauses and hisses. Sessions differ in syllables, and slightly in voice."""
     own, random = voice(speaker), np.random.default_rng([speaker, session, 1])
     targets = own.formants * np.exp(random.normal(0, 0.008, 5))
     f0 = own.f0 * np.exp(random.normal(0, 0.04))

@@ -27,8 +27,9 @@ def _outer(means: np.ndarray) -> np.ndarray:
 class Adapted(GmmUbm):
     name: ClassVar[str] = "map"
     description: ClassVar[str] = (
-        "The background speakers' full-covariance Gaussian mixture of log formants and bandwidths is adapted to "
-        "the known speaker. The score is the mean log ratio of the two densities over the questioned frames."
+        "The background speakers' full-covariance Gaussian mixture of log formants and bandwidths is adapted "
+        "to the known speaker. The score is the mean log ratio of the two densities over the questioned "
+        "frames."
     )
     preset: ClassVar[str] = "default"
     usual_features = ("F1", "F2", "F3", "F4", "B1", "B2", "B3", "B4")

@@ -14,8 +14,9 @@ from formantstat.speakers.gmm_ubm import GmmUbm
 class Becker2008(GmmUbm):
     name: ClassVar[str] = "becker2008"
     description: ClassVar[str] = (
-        "A full-covariance Gaussian mixture is fitted to the known speaker's formants and bandwidths, and another "
-        "to the background speakers'. The score is the mean log ratio of their densities over the questioned frames."
+        "A full-covariance Gaussian mixture is fitted to the known speaker's formants and bandwidths, and "
+        "another to the background speakers'. The score is the mean log ratio of their densities over the "
+        "questioned frames."
     )
     preset: ClassVar[str] = "becker2008"
     min_frames: ClassVar[int] = 50

@@ -8,14 +8,16 @@ import numpy as np
 from formantstat.mixture.gaussian import Mixture
 from formantstat.speakers.adaptation import adapt
 
-_RELEVANCE = 8.0
+_RELEVANCE = 32.0
+# A channel moves a component's mean more than it changes its shape.
+_WEIGHT_OF_SHAPES = 1.4
 
 
 @dataclass(frozen=True, eq=False)
 class Departure:
     """For each component, the change in its weight, its mean and the logarithm of its covariance.
 
-    They are scaled so that a small departure's squared length is twice its Kullback-Leibler divergence.
+    But for the shapes' weight, a small departure's squared length is twice its Kullback-Leibler divergence.
     """
 
     ubm: Mixture
@@ -28,7 +30,7 @@ class Departure:
         variances, axes = np.linalg.eigh(whiten @ own.sigma @ whiten.mT)
         logs = axes * np.log(variances)[:, None] @ axes.mT
         first, second = np.triu_indices(ubm.d)
-        shapes = logs[:, first, second] * np.where(first == second, np.sqrt(0.5), 1)
+        shapes = _WEIGHT_OF_SHAPES * logs[:, first, second] * np.where(first == second, np.sqrt(0.5), 1)
         weights = 2 * (np.sqrt(own.pro / ubm.pro) - 1)
         return (np.sqrt(ubm.pro)[:, None] * np.column_stack([weights, means, shapes])).ravel()
 

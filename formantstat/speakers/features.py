@@ -29,8 +29,8 @@ def choose_features(background: Sequence[Sample], options: Options, usual: Seque
     chosen = tuple(name for name in wanted if name in shared and (options.f0 or name != "F0"))
     if not chosen:
         raise InputError(
-            f"The background recordings share none of the columns that this method reads ({', '.join(wanted)}). "
-            "Give it audio, or choose another method."
+            f"The background recordings share none of the columns that this method reads "
+            f"({', '.join(wanted)}). Give it audio, or choose another method."
         )
     return chosen
 
@@ -57,12 +57,25 @@ def feature_matrix(frames: pd.DataFrame, features: Sequence[str], *, logs: bool,
     return np.log(values, out=values, where=in_hertz) if logs else values
 
 
-def slopes(frames: pd.DataFrame, values: np.ndarray) -> np.ndarray:
-    """The change of each column in 10 ms, from the neighbouring frames of the same stretch of speech."""
-    steps = np.diff(frames["time"].to_numpy(dtype=float))
-    joined = (steps > 0) & (steps <= _LONGEST_STEP_SECONDS)
-    if joined.any():
-        joined &= steps < _GAP_IN_STEPS * np.median(steps[joined])
-    changes = np.pad(np.diff(values, axis=0) * joined[:, None], ((1, 1), (0, 0)))
-    spans = np.pad(np.where(joined, steps, 0.0), 1)
-    return 0.01 * (changes[1:] + changes[:-1]) / np.maximum(spans[1:] + spans[:-1], 1e-9)[:, None]
+def slopes(frames: pd.DataFrame, values: np.ndarray, reach: float = 0.01) -> np.ndarray:
+    """The change of each column in 10 ms, over `reach` seconds each side within one stretch of speech."""
+    times, at = frames["time"].to_numpy(dtype=float), np.arange(len(frames))
+    joined, step = _joins(times)
+    first = np.maximum.accumulate(np.where(np.r_[False, joined], 0, at))
+    last = np.minimum.accumulate(np.where(np.r_[joined, False], len(at), at)[::-1])[::-1]
+    apart = max(1, round(reach / step))
+    before, after = np.maximum(at - apart, first), np.minimum(at + apart, last)
+    return 0.01 * (values[after] - values[before]) / np.maximum(times[after] - times[before], 1e-9)[:, None]
+
+
+def has_movement(frames: pd.DataFrame) -> bool:
+    """Whether most frames follow the one before in time, so that they have slopes."""
+    return "time" in frames and 2 * _joins(frames["time"].to_numpy(dtype=float))[0].sum() > len(frames)
+
+
+def _joins(times: np.ndarray) -> tuple[np.ndarray, float]:
+    """Whether each frame but the first continues the one before; and the usual step."""
+    steps = np.diff(times)
+    close = (steps > 0) & (steps <= _LONGEST_STEP_SECONDS)
+    step = float(np.median(steps[close])) if close.any() else _LONGEST_STEP_SECONDS
+    return close & (steps < _GAP_IN_STEPS * step), step

@@ -15,6 +15,7 @@ from formantstat.parallel import map_jobs
 from formantstat.speakers.background import fit_mixture, in_content_order, pooled_rows
 from formantstat.speakers.features import choose_features
 from formantstat.speakers.protocol import Options, Sample
+from formantstat.speakers.shares import shares_of_score
 
 _MOST_BACKGROUND_ROWS = 100_000
 _RECORDINGS_AT_ONCE = 256
@@ -70,22 +71,17 @@ class GmmUbm(ABC):
         return scores
 
     def explain(self, known: pd.DataFrame, questioned: pd.DataFrame) -> dict[str, float]:
-        """What each feature adds to the score of those before it, averaged over both directions."""
         speaker, rows = self.speaker_mixture(known), self.matrix(questioned, self.features)
         count = len(self.features)
 
         def score_of(chosen: range) -> float:
             columns = [column for column in range(self.ubm.d) if column % count in chosen]
-            if not columns:
-                return 0.0
             own, population = (
                 each.marginal(columns).log_density(rows[:, columns]) for each in (speaker, self.ubm)
             )
             return float(np.mean(own - population))
 
-        forwards = np.diff([score_of(range(k)) for k in range(count + 1)])
-        backwards = -np.diff([score_of(range(k, count)) for k in range(count + 1)])
-        return dict(zip(self.features, ((forwards + backwards) / 2).tolist(), strict=True))
+        return shares_of_score(self.features, score_of)
 
     def unpack(self, template: np.ndarray) -> Mixture:
         """The mixture that a template holds."""

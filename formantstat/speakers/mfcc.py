@@ -14,8 +14,9 @@ from formantstat.speakers.gmm_ubm import GmmUbm
 class Mfcc(GmmUbm):
     name: ClassVar[str] = "mfcc"
     description: ClassVar[str] = (
-        "A yardstick that uses no formants. A diagonal Gaussian mixture of the background speakers' mel-frequency "
-        "cepstra and their slopes has its means adapted to the known speaker, and the score is the mean log ratio."
+        "A yardstick that uses no formants. A diagonal Gaussian mixture of the background speakers' "
+        "mel-frequency cepstra and their slopes has its means adapted to the known speaker, and the score is "
+        "the mean log ratio."
     )
     preset: ClassVar[str] = "mfcc"
     usual_features = tuple(f"C{number}" for number in range(1, 17))

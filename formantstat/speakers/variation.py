@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 _MOST_AXES = 256
+_NEGLIGIBLE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +21,14 @@ class Variation:
     @classmethod
     def of(cls, deviations: np.ndarray, floor: float) -> Self:
         """Approximate `floor` I + deviations' deviations. The smallest variances are levelled."""
-        _, singular, axes = np.linalg.svd(deviations, full_matrices=False)
-        variances = singular**2
-        rest = float(variances[_MOST_AXES]) if len(variances) > _MOST_AXES else 0.0
-        return cls(axes[:_MOST_AXES].copy(), variances[:_MOST_AXES] - rest, floor + rest)
+        wide = len(deviations) < deviations.shape[1]
+        variances, vectors = np.linalg.eigh(deviations @ deviations.T if wide else deviations.T @ deviations)
+        variances, vectors = variances[::-1], vectors.T[::-1]
+        count = min(_MOST_AXES, int(np.sum(variances > _NEGLIGIBLE * variances[0])))
+        rest = max(float(variances[count]), 0.0) if len(variances) > count else 0.0
+        axes = vectors[:count] @ deviations / np.sqrt(variances[:count, None]) if wide else vectors[:count]
+        # The axes are most of a saved system, and are saved in single precision.
+        return cls(axes.astype(np.float32).astype(float), variances[:count] - rest, floor + rest)
 
     def whiten(self, vectors: np.ndarray) -> np.ndarray:
         """Shrink each direction by its standard deviation, relative to the floor's, without rotating."""
@@ -35,8 +40,10 @@ class Variation:
         return np.sqrt(self.floor + (directions @ self.axes.T) ** 2 @ self.variances)
 
     def state(self) -> dict[str, Any]:
-        return {"axes": self.axes, "variances": self.variances, "floor": self.floor}
+        return {"axes": self.axes.astype(np.float32), "variances": self.variances, "floor": self.floor}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
-        return cls(np.asarray(state["axes"]), np.asarray(state["variances"]), float(state["floor"]))
+        return cls(
+            np.asarray(state["axes"], dtype=float), np.asarray(state["variances"]), float(state["floor"])
+        )
