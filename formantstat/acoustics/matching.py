@@ -60,7 +60,7 @@ def match_channels(*groups: Sequence[Quality]) -> tuple[Channel | None, ...]:
         min(condition.snr_db for condition in present),
         max((condition.codec for condition in present), key=lambda codec: (_HARM[codec], codec or "")),
     )
-    return tuple(condition and _towards(condition, poorest) for condition in conditions)
+    return tuple(_towards(condition, poorest) if condition else None for condition in conditions)
 
 
 def codec_harm(quality: Quality) -> int:

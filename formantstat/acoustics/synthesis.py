@@ -40,7 +40,7 @@ def voice(speaker: int) -> Voice:
     return Voice(
         float(115 * np.exp(random.normal(0, 0.15))),
         targets * np.exp(shift),
-        _BANDWIDTHS_HZ * np.exp(random.normal(0, 0.2, 5)),
+        np.exp(random.normal(0, 0.2, 5)) * _BANDWIDTHS_HZ,
     )
 
 

@@ -87,7 +87,7 @@ def name_inputs(
                 raise InputError(f"{listing(part)} cannot choose from a DataFrame. Select its rows first.")
             named.append(item)
         elif isinstance(item, str | Path | Source):
-            own = item.state() if isinstance(item, Source) else {"path": item}
+            own: dict[str, Any] = item.state() if isinstance(item, Source) else {"path": item}
             named.append(Source(**part | {name: value for name, value in own.items() if value is not None}))
         else:
             raise InputError(
