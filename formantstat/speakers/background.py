@@ -9,7 +9,10 @@ import pandas as pd
 from formantstat.errors import FitError
 from formantstat.mixture.clustering import mclust
 from formantstat.mixture.gaussian import Mixture
+from formantstat.mixture.options import Control
 from formantstat.speakers.protocol import Sample
+
+_BRIEF_START_ROWS, _BRIEF_ITERATIONS = 1000, 8
 
 
 def in_content_order(background: Sequence[Sample], features: Sequence[str]) -> list[Sample]:
@@ -40,3 +43,17 @@ def fit_mixture(rows: np.ndarray, components: int, engine: str, seed: int, *, mo
         return mclust(rows, G=components, model_names=model, engine=engine, seed=seed).mixture
     except FitError:
         return mclust(rows, G=components, model_names=model, engine=engine, seed=seed, prior=True).mixture
+
+
+def fit_briefly(rows: np.ndarray, components: int, engine: str, seed: int) -> Mixture:
+    """A few EM steps under the default prior. A UBM that only sorts frames does no better for converging."""
+    return mclust(
+        rows,
+        G=components,
+        model_names="VVV" if rows.shape[1] > 1 else "V",
+        prior=True,
+        control=Control(itmax=_BRIEF_ITERATIONS),
+        subset=min(len(rows), max(_BRIEF_START_ROWS, 2 * components)),
+        engine=engine,
+        seed=seed,
+    ).mixture

@@ -14,7 +14,7 @@ from formantstat.errors import InputError
 from formantstat.mixture.engines import jobs_for
 from formantstat.mixture.gaussian import Mixture
 from formantstat.parallel import map_jobs
-from formantstat.speakers.background import fit_mixture, in_content_order, pooled_rows
+from formantstat.speakers.background import fit_briefly, in_content_order, pooled_rows
 from formantstat.speakers.departure import Departure
 from formantstat.speakers.features import choose_features, feature_matrix, has_movement, slopes
 from formantstat.speakers.protocol import Options, Sample
@@ -26,8 +26,8 @@ _SLOPE_REACH_SECONDS = 0.02
 # These lie where speech is loudest, so noise and a channel's response change them least.
 _LOW_BAND = ("F1", "B1", "F0")
 _COMPONENTS, _LOW_BAND_COMPONENTS = 32, 16
-_ROWS_A_COMPONENT = 400
-_MOST_BACKGROUND_ROWS = 20_000
+_ROWS_A_COMPONENT = 300
+_MOST_BACKGROUND_ROWS = 12_000
 _PARTS_OF_A_RECORDING = 4
 _MOST_DIVIDED_RECORDINGS = 100
 
@@ -91,8 +91,7 @@ class Supervector:
         def fit(plan: tuple[list[int], int]) -> View:
             columns, most = plan
             components = options.components or min(most, max(1, len(rows) // _ROWS_A_COMPONENT))
-            model = "VVV" if len(columns) > 1 else "V"
-            ubm = fit_mixture(rows[:, columns], components, options.engine, options.seed, model=model)
+            ubm = fit_briefly(rows[:, columns], components, options.engine, options.seed)
             return _fit_view(samples, matrix, columns, ubm)
 
         with jobs_for(options.engine):
