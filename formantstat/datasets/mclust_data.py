@@ -1,4 +1,4 @@
-"""The data sets of mclust's vignettes and book. Their credits and licences are in mclust_examples/README.md."""
+"""The data sets of mclust's vignettes and book. mclust_examples/README.md has their credits."""
 
 from pathlib import Path
 
