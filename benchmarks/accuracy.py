@@ -1,9 +1,9 @@
 """Every speaker method on every protocol, as `train` makes it with its defaults.
 
-    python benchmarks/accuracy.py MANIFEST [methods] [unseen] [durations] [parts]
+    python benchmarks/accuracy.py MANIFEST [methods] [unseen] [durations] [parts] [tracks]
 
 The manifest needs `sex`, `session` and the conditions mobile, handset and wideband. Intervals are 95%, from
-resampling speakers. A first run takes about half an hour on two cores, and the cache shortens later ones.
+resampling speakers. A first run takes about 20 minutes on two cores, and the cache shortens later ones.
 """
 
 import sys
@@ -12,14 +12,16 @@ from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 
 import formantstat as fs
-from formantstat.acoustics.settings import preset
+from formantstat.acoustics.settings import Settings, preset
 from formantstat.casework.background import as_samples, copy_recordings
 from formantstat.errors import FormantstatWarning
-from formantstat.evidence.metrics import cllr_min, eer
+from formantstat.evidence.metrics import cllr_cal, cllr_min, eer
 from formantstat.evidence.resampling import bootstrap
+from formantstat.evidence.validation import calibrate
 from formantstat.replication.halves import first_recordings, split_halves
 from formantstat.speakers import supervector
 from formantstat.speakers.methods import DEFAULT_METHOD, method_class
@@ -116,6 +118,8 @@ def unseen(manifest):
             system = trained(manifest, sex, protocol, where={"speaker": background + own})
             validation = system.validate(manifest, where={"speaker": others})
             note = "Cllr {cllr:.3f}, less its Cllr_min {cllr_cal:.3f}".format(**validation.metrics)
+            itself = calibrate(validation.trials).log10_lr(validation.trials["score"])
+            note += f" (calibrated on itself, {cllr_cal(itself, validation.trials['same_speaker']):.3f})"
             if protocol == "matched":
                 met = validation.metrics["cllr_cal"] <= MOST_CALIBRATION_LOSS
                 note += "  target met" if met else "  target MISSED"
@@ -139,9 +143,36 @@ def parts(manifest):
                 show(sex, protocol, label, trained(manifest, sex, protocol, **options).validation.trials)
 
 
+def tracks(manifest):
+    """The share of telephone frames within 10% of Praat's Burg analysis of the same speech in wideband."""
+    formants, bandwidths = ["F1", "F2", "F3"], ["B1", "B2", "B3"]
+    for sex, ceiling in (("M", 5000), ("F", 5500)):
+        plain = Settings(2 * ceiling, 10, 3, pre_emphasis_from=50, tracking=False, selection=False)
+        where = {"speaker": alternate_speakers(manifest, sex)[2], "session": "1"}
+        wide = fs.measure(manifest, where=where | {"condition": "wideband"}, preset=plain)
+        clear = wide[(wide[bandwidths] < 400).all(axis=1)].sort_values("time")
+        for name, settings in (("default", "default"), ("f4", "f4"), ("order 8", Settings(order=8))):
+            ours = fs.measure(manifest, where=where | {"condition": "mobile"}, preset=settings).sort_values(
+                "time"
+            )
+            both = pd.merge_asof(
+                ours,
+                clear,
+                on="time",
+                by="speaker",
+                suffixes=("", " wide"),
+                tolerance=0.005,
+                direction="nearest",
+            ).dropna(subset="F1 wide")
+            shares = (
+                f"{one} {np.mean(abs(both[one] / both[f'{one} wide'] - 1) < 0.1):.0%}" for one in formants
+            )
+            print(f"{SEXES[sex]:6}{name:8}{len(both):7,} frames", *shares, sep="  ", flush=True)
+
+
 def main(manifest, *chosen):
     warnings.simplefilter("ignore", FormantstatWarning)
-    for study in (methods, unseen, durations, parts):
+    for study in (methods, unseen, durations, parts, tracks):
         if not chosen or study.__name__ in chosen:
             print(f"\n== {study.__doc__}", flush=True)
             study(Path(manifest))
