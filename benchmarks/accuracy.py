@@ -3,7 +3,7 @@
     python benchmarks/accuracy.py MANIFEST [methods] [unseen] [durations] [parts] [tracks]
 
 The manifest needs `sex`, `session` and the conditions mobile, handset and wideband. Intervals are 95%, from
-resampling speakers. A first run takes about 20 minutes on two cores, and the cache shortens later ones.
+resampling speakers. A first run takes about 25 minutes on two cores, and the cache shortens later ones.
 """
 
 import sys
