@@ -51,9 +51,10 @@ def compare(men, folder):
 
 
 def cores(men, folder):
-    ours = [*FORMANTSTAT, "measure", folder / "men.csv", "--out", folder / "frames.parquet", "--overwrite"]
-    times = in_turns([lambda jobs=jobs: run(*ours, "--jobs", jobs).seconds for jobs in (2, 1)], 1)
-    show(f"{len(men)} recordings on two cores, against one", *times, 1.7)
+    ours = [*FORMANTSTAT, "measure", folder / "all.csv", "--out", folder / "frames.parquet", "--overwrite"]
+    # Praat starts threads of its own, so --jobs 1 would still use both cores.
+    times = [run("taskset", "--cpu-list", allowed, *ours).seconds for allowed in ("0,1", "0")]
+    show("Measuring the corpus, two cores against one", *times, 1.7)
 
 
 def paper(men, folder):
@@ -74,6 +75,7 @@ def main(manifest, *chosen):
     men = table[(table["sex"] == "M") & (table["condition"] == "mobile")]
     print(f"{'Work':44} {'Ours':>10} {'Peer':>10}")
     with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "all.csv"), index=False)
         men.to_csv(Path(folder, "men.csv"), index=False)
         for job in (start, compare, cores, paper):
             if not chosen or job.__name__ in chosen:

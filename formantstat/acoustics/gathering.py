@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -22,6 +23,7 @@ from formantstat.io.manifest import Entry, is_manifest_header, read_manifest, wi
 from formantstat.io.output import check_table_name, refuse_overwrite, write_table
 from formantstat.io.source import Source
 from formantstat.io.tables import Where, read_table
+from formantstat.parallel import local_cores
 
 Input: TypeAlias = str | Path | Source | pd.DataFrame
 
@@ -163,8 +165,11 @@ def labelled_frames(measured: Sequence[tuple[Entry, Measurement]]) -> pd.DataFra
         rows.append(extra | labels | measurement.labels)
     parts = [measurement.frames for _, measurement in measured]
     frames, owners = pd.concat(parts, ignore_index=True), np.repeat(range(len(parts)), list(map(len, parts)))
-    for name, cells in pd.DataFrame(rows).take(owners).reset_index(drop=True).items():
-        frames[name] = cells.astype(object).where(cells.notna(), frames[name]) if name in frames else cells
+    table = pd.DataFrame(rows)
+    with ThreadPoolExecutor(local_cores()) as executor:
+        for cells in executor.map(lambda name: table[name].take(owners).reset_index(drop=True), table):
+            own = frames.get(cells.name)
+            frames[cells.name] = cells if own is None else cells.astype(object).where(cells.notna(), own)
     return frames
 
 

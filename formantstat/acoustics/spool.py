@@ -12,6 +12,7 @@ from formantstat.errors import InputError, OutputError
 
 _BYTES_IN_MEMORY = 1 << 26
 _BYTES_A_SAMPLE = 8
+_LARGE_BLOCK_BYTES = 33_000_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Spool:
 @contextmanager
 def spooled(blocks: Iterable[np.ndarray]) -> Iterator[Spool]:
     """Hold the blocks in memory or, past about 17 minutes at 8 kHz, in a nameless temporary file."""
+    # Once glibc has freed a block this large, it reuses smaller ones and stops asking for fresh pages.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     with SpooledTemporaryFile(_BYTES_IN_MEMORY) as file:
         length, total, peak = 0, 0.0, 0.0
         for block in blocks:

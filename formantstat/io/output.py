@@ -151,7 +151,9 @@ def write_table(frame: "pd.DataFrame", path: str | Path, *, overwrite: bool = Tr
         write_csv(frame, path, separator=_TABLE_SEPARATORS[suffix], overwrite=overwrite)
     else:
         with write_whole(path, overwrite=overwrite) as draft:
-            frame.to_parquet(draft, index=False)
+            # Measurements never repeat, so looking for a dictionary of them only takes time.
+            texts = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
+            frame.to_parquet(draft, index=False, use_dictionary=texts)
 
 
 def write_json(data: Any, path: str | Path) -> None:
