@@ -1,4 +1,4 @@
-"""Run every speed benchmark, one after another. Leave the machine idle: it takes about half an hour.
+"""Run every speed benchmark, one after another. Leave the machine idle: it takes about 45 minutes.
 
 python benchmarks/speed.py MANIFEST
 """
