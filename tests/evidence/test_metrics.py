@@ -1,12 +1,9 @@
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lir.algorithms.bayeserror import elub as lir_elub
-from lir.algorithms.isotonic_regression import IsotonicCalibrator
-from lir.data.models import LLRData
-from lir.metrics import cllr as lir_cllr
-from lir.metrics import cllr_min as lir_cllr_min
 from llreval.cllr import cross_entropy
 from llreval.quick_eval import scoreslabels_2_eer_cllr_mincllr
 
@@ -25,10 +22,6 @@ def lr_sets(draw):
     return values.round(draw(st.sampled_from([0, 1, 12]))) + 0.003, same
 
 
-def as_lir(values, same):
-    return LLRData(features=values.copy(), hypothesis=same.astype(int))
-
-
 @given(lr_sets())
 def test_metrics_equal_llreval(trials):
     values, same = trials
@@ -39,8 +32,18 @@ def test_metrics_equal_llreval(trials):
     assert fs.ece(*trials, -1) == pytest.approx(cross_entropy(natural[same], natural[~same], Ptar=1 / 11))
 
 
+@pytest.mark.skipif(not (3, 12) <= sys.version_info < (3, 15), reason="lir needs Python 3.12 to 3.14")
 @given(lr_sets())
 def test_metrics_bounds_and_pav_equal_lir(trials):
+    from lir.algorithms.bayeserror import elub as lir_elub
+    from lir.algorithms.isotonic_regression import IsotonicCalibrator
+    from lir.data.models import LLRData
+    from lir.metrics import cllr as lir_cllr
+    from lir.metrics import cllr_min as lir_cllr_min
+
+    def as_lir(values, same):
+        return LLRData(features=values.copy(), hypothesis=same.astype(int))
+
     assert fs.cllr(*trials) == pytest.approx(lir_cllr(as_lir(*trials)))
     assert fs.cllr_min(*trials) == pytest.approx(lir_cllr_min(as_lir(*trials)), abs=1e-9)
     assert fs.elub(*trials) == pytest.approx(lir_elub(as_lir(*trials)), abs=1e-9)
