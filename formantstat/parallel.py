@@ -83,7 +83,7 @@ def running(
     elif pool.client is not None:
         results = _on_cluster(work, jobs, pool.client)
     elif threads:
-        results = _on_threads(work, jobs)
+        results = on_threads(work, jobs)
     else:
         results = (_on_processes if long else _here_until_long)(work, jobs)
     with closing(results):
@@ -104,7 +104,8 @@ def _alone(work: Callable[[Job], Result], job: Job) -> Result:
         return work(job)
 
 
-def _on_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Generator[Result, None, None]:
+def on_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Generator[Result, None, None]:
+    """The results of GIL-free work, in order, from this machine's cores even if there is a cluster."""
     # joblib polls for results every 10 ms, which is longer than many fits take.
     from concurrent.futures import ThreadPoolExecutor
 

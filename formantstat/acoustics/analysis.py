@@ -19,12 +19,19 @@ _UNFILTERED_FRAMES_AT_ONCE = 120_000
 
 @dataclass(frozen=True)
 class Analysis:
-    frames: pd.DataFrame
-    """The kept frames, with no NaN: time, F1.., B1.., then F0 and C1.. if the settings give them."""
-    dropped: dict[str, int]
-    """How many frames were dropped for each reason."""
     tracks: pd.DataFrame
     """Every frame, NaN where not measured, with the reason in `dropped` ("" if kept)."""
+
+    @property
+    def frames(self) -> pd.DataFrame:
+        """The kept frames, with no NaN: time, F1.., B1.., then F0 and C1.. if the settings give them."""
+        return self.tracks.drop(columns="dropped")[self.tracks["dropped"] == ""].reset_index(drop=True)
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        """How many frames were dropped for each reason."""
+        counts = self.tracks["dropped"].value_counts()
+        return {str(reason): int(count) for reason, count in counts.items() if reason}
 
 
 def analyse(blocks: Iterable[np.ndarray], settings: Settings, *, all_frames: bool = False) -> Analysis:
@@ -44,14 +51,9 @@ def analyse(blocks: Iterable[np.ndarray], settings: Settings, *, all_frames: boo
             values = _measure_as_praat(signal, settings)
             reasons = np.zeros(len(values), dtype=np.int8)
     reasons[(reasons == 0) & np.isnan(values).any(axis=1)] = REASONS.index("too few formants")
-    counts = np.bincount(reasons, minlength=len(REASONS))
     tracks = pd.DataFrame(values, columns=columns, copy=False)
     tracks["dropped"] = np.array(REASONS, dtype=object)[reasons]
-    return Analysis(
-        pd.DataFrame(values[reasons == 0], columns=columns, copy=False),
-        {reason: int(count) for reason, count in zip(REASONS, counts, strict=True) if reason and count},
-        tracks,
-    )
+    return Analysis(tracks)
 
 
 def _measure(

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,7 +22,7 @@ from formantstat.io.manifest import Entry, is_manifest_header, read_manifest, wi
 from formantstat.io.output import check_table_name, refuse_overwrite, write_table
 from formantstat.io.source import Source
 from formantstat.io.tables import Where, read_table
-from formantstat.parallel import local_cores
+from formantstat.parallel import on_threads
 
 Input: TypeAlias = str | Path | Source | pd.DataFrame
 
@@ -166,10 +165,9 @@ def labelled_frames(measured: Sequence[tuple[Entry, Measurement]]) -> pd.DataFra
     parts = [measurement.frames for _, measurement in measured]
     frames, owners = pd.concat(parts, ignore_index=True), np.repeat(range(len(parts)), list(map(len, parts)))
     table = pd.DataFrame(rows)
-    with ThreadPoolExecutor(local_cores()) as executor:
-        for cells in executor.map(lambda name: table[name].take(owners).reset_index(drop=True), table):
-            own = frames.get(cells.name)
-            frames[cells.name] = cells if own is None else cells.astype(object).where(cells.notna(), own)
+    for cells in on_threads(lambda name: table[name].take(owners).reset_index(drop=True), list(table)):
+        own = frames.get(cells.name)
+        frames[cells.name] = cells if own is None else cells.astype(object).where(cells.notna(), own)
     return frames
 
 

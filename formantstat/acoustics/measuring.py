@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from formantstat.acoustics.analysis import analyse
+from formantstat.acoustics.analysis import Analysis, analyse
 from formantstat.acoustics.cache import Cache, cache_folder
 from formantstat.acoustics.channel import Channel, degrade
 from formantstat.acoustics.measurement import Measurement, origin_of
@@ -160,10 +160,8 @@ def summarise(
     tracks: pd.DataFrame, recording: Recording, source: Source, sha256: str, settings: Settings
 ) -> Measurement:
     """The kept frames among `tracks`, with their record."""
-    frames = tracks.drop(columns="dropped")[tracks["dropped"] == ""].reset_index(drop=True)
-    dropped = {
-        str(reason): int(count) for reason, count in tracks["dropped"].value_counts().items() if reason
-    }
+    analysis = Analysis(tracks)
+    frames, dropped = analysis.frames, analysis.dropped
     if len(frames) < MIN_FRAMES:
         reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
         raise InputError(

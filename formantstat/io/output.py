@@ -7,7 +7,6 @@ import os
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from formantstat.errors import OutputError
-from formantstat.parallel import local_cores
+from formantstat.parallel import on_threads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -133,8 +132,7 @@ def _write_in_bulk(frame: "pd.DataFrame", separator: str, file: IO[bytes]) -> No
         csv.write_csv(table, buffer, csv.WriteOptions(include_header=False, delimiter=separator))
         return buffer.getvalue()
 
-    with ThreadPoolExecutor(local_cores()) as executor:
-        file.writelines(executor.map(text, range(0, len(frame), _BULK_ROWS)))
+    file.writelines(on_threads(text, range(0, len(frame), _BULK_ROWS)))
 
 
 def check_table_name(path: str | Path) -> None:
